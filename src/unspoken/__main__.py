@@ -1,0 +1,3 @@
+from unspoken.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Records, errors, the model protocol and the manifest."""

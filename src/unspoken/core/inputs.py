@@ -1,0 +1,32 @@
+"""Texts as Python callers hand them over, and the limit on their size."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from unspoken.core.errors import UnspokenError
+
+MAX_TEXT_CHARACTERS = 100_000
+
+
+def as_list(values: Iterable[Any], what: str) -> list[Any]:
+    """The values of a list, an array, or a pandas or Polars series, with None for every kind of null."""
+    if isinstance(values, str | bytes | Mapping) or len(getattr(values, "shape", ())) > 1:
+        raise UnspokenError(f"Expected a list or one column of {what}, but got a {type(values).__name__}.")
+    return [None if _is_null(value) else value for value in values]
+
+
+def _is_null(value: Any) -> bool:
+    return not isinstance(value, str) and (value is None or type(value).__name__ == "NAType" or value != value)
+
+
+def as_texts(values: Iterable[Any]) -> list[str]:
+    """Valid strings of an allowed size, with "" for a null or blank text."""
+    texts = []
+    for number, value in enumerate(as_list(values, "texts"), 1):
+        if value is not None and not isinstance(value, str):
+            raise UnspokenError(f"Text {number} is of type {type(value).__name__}, not a string.")
+        if value and len(value) > MAX_TEXT_CHARACTERS:
+            raise UnspokenError(f"Text {number} has {len(value):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}.")
+        # Half of a cut-off emoji, common in JSON exports, is a code point that no tokenizer accepts.
+        texts.append(value.encode(errors="ignore").decode().strip() if value else "")
+    return texts

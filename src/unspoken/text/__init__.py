@@ -1,0 +1,1 @@
+"""The blank, placeholders, tweet tokens, tags and masking."""

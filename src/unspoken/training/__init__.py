@@ -1,0 +1,1 @@
+"""Recipes, the one loop, caches and export."""
