@@ -1,0 +1,114 @@
+"""Which column holds the texts, the gold labels and the predictions."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from unspoken.core.errors import UnspokenError
+from unspoken.core.labels import EMOTIONS, NEUTRAL, label_key
+from unspoken.tables import header
+from unspoken.tables.table import Table, as_text
+
+
+def text_column(table: Table) -> int:
+    """By the flag, by a usual name, or as the only column of sentences."""
+    if table.source.text_column is not None:
+        return named_column(table, table.source.text_column, "--text-column")
+    everything = range(len(table.names))
+    exact = [index for index in everything if table.names[index].strip().casefold() == "text"]
+    if len(exact) == 1 or len(everything) == 1:
+        return (exact or everything)[0]
+    sample = _sample(table)
+    named = [index for index in everything if header.is_named(table.names[index], header.TEXT_NAMES)]
+    prose = [index for index in everything if header.is_prose(sample[index])]
+    ending = [index for index in prose if header.TEXT_NAMES.intersection(header.name_words(table.names[index])[-1:])]
+    found = [index for index in prose if index in named or index in ending] or prose or named
+    if len(found) == 1 and (found[0] in named + ending or (header.could_be_name(table.names[found[0]]) and not named)):
+        return found[0]
+    raise _not_found(table, "texts", "--text-column")
+
+
+def label_column(table: Table, text: int) -> int | None:
+    """By the flag, by a usual name, or as the only column of emotions. None where there is no such column."""
+    if table.source.label_column is not None:
+        if (chosen := named_column(table, table.source.label_column, "--label-column")) == text:
+            raise UnspokenError(f"{table.source}: the column {table.names[text]!r} cannot be both text and label.")
+        return chosen
+    ours = prediction_columns(table.names).values()
+    others = [index for index in range(len(table.names)) if index != text and index not in ours]
+    exact = [index for index in others if table.names[index].strip().casefold() == "label"]
+    if len(exact) == 1:
+        return exact[0]
+    sample = _sample(table)
+    named = [index for index in others if header.is_named(table.names[index], header.LABEL_NAMES)]
+    emotions = [index for index in others if _holds_emotions(sample[index]) and "prediction" not in table.names[index]]
+    found = [index for index in named if index in emotions] or sorted({*named, *emotions})
+    if len(found) > 1:
+        raise no_label_column(table)
+    return found[0] if found else None
+
+
+def no_label_column(table: Table) -> UnspokenError:
+    return _not_found(table, "labels", "--label-column, or a file of labels with --labels")
+
+
+def named_column(table: Table, name: str, flag: str) -> int:
+    """The column of that name, whatever its letter case and outer spaces unless those tell two apart."""
+    loose = [index for index, each in enumerate(table.names) if each.strip().casefold() == name.strip().casefold()]
+    found = [index for index in loose if table.names[index] == name] or loose
+    if len(found) != 1:
+        amount = "several columns" if found else "no column"
+        raise UnspokenError(f"{table.source} has {amount} named {name!r} ({flag}). Its columns: {_listed(table)}.")
+    return found[0]
+
+
+def new_names(labels: Sequence[str], taken: Sequence[str] = ()) -> list[str]:
+    """The names of the columns that `predict` adds. Where one is taken, all get a prefix."""
+    used = {name.strip().casefold() for name in taken}
+    plain = ["prediction", "confidence", *(f"p_{label}" for label in labels)]
+    prefix = next(each for each in _prefixes() if used.isdisjoint((each + name).casefold() for name in plain))
+    return [prefix + name for name in plain]
+
+
+def prediction_columns(names: Sequence[str]) -> dict[str, int]:
+    """The columns that `predict` added last, by their names without the prefix."""
+    prefixes = [prefix for prefix, _ in zip(_prefixes(), names, strict=False) if f"{prefix}prediction" in names]
+    if not prefixes:
+        return {}
+    start = names.index(f"{prefixes[-1]}prediction")
+    plain = {
+        name.removeprefix(prefixes[-1]): index for index, name in enumerate(names) if name.startswith(prefixes[-1])
+    }
+    return {
+        name: index
+        for name, index in plain.items()
+        if name in ("prediction", "confidence") or (name.startswith("p_") and index > start)
+    }
+
+
+def _prefixes() -> Iterator[str]:
+    yield from ("", "unspoken_")
+    yield from (f"unspoken{number}_" for number in count(2))
+
+
+def _sample(table: Table) -> list[list[str]]:
+    batch = next(table.batches(), None)
+    return [[as_text(cell) for cell in column[:200]] for column in batch.columns] if batch else [[]] * len(table.names)
+
+
+def _holds_emotions(cells: list[str]) -> bool:
+    keys = [label_key(cell) for cell in cells if cell.strip()]
+    return sum(key in (*EMOTIONS, NEUTRAL) for key in keys) * 2 > len(keys)
+
+
+def _not_found(table: Table, what: str, flag: str) -> UnspokenError:
+    advice = (
+        "" if all(map(header.could_be_name, filter(None, table.names))) else " If those are data, add a header row."
+    )
+    return UnspokenError(
+        f"{table.source}: cannot tell which column holds the {what}. Name it with {flag}. "
+        f"The columns: {_listed(table)}.{advice}"
+    )
+
+
+def _listed(table: Table) -> str:
+    return ", ".join(repr(name[:60]) for name in table.names[:40]) + (", ..." if len(table.names) > 40 else "")

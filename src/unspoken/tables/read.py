@@ -1,0 +1,157 @@
+"""The one reader behind every command."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from unspoken.core.errors import UnspokenError
+from unspoken.core.inputs import MAX_TEXT_CHARACTERS
+from unspoken.core.labels import label_key
+from unspoken.core.records import Predictions
+from unspoken.tables import columns, header
+from unspoken.tables.delimited import read_delimited
+from unspoken.tables.source import Source, open_bytes
+from unspoken.tables.table import Batch, Table, as_text
+
+
+@dataclass(frozen=True)
+class Contents:
+    """A whole table, with every cell as text."""
+
+    names: list[str]
+    columns: list[list[str]]
+    numbers: list[int]  # of the rows, as the user sees them in the file
+    text_column: int
+    labels: list[str] | None  # gold, with "" where a row has none; None without a label column or --labels
+    predictions: Predictions | None  # those that the file holds; with no p_ columns their `labels` are empty
+
+    @property
+    def texts(self) -> list[str]:
+        return self.columns[self.text_column]
+
+
+@contextmanager
+def open_table(source: Source) -> Iterator[Table]:
+    """Tell the format by the content first, since names mislead: the shared task's TSV files end in .csv."""
+    with open_bytes(source) as file:
+        yield read_delimited(file, source)
+
+
+def texts_of(table: Table, batch: Batch, column: int) -> list[str]:
+    texts = [as_text(cell) for cell in batch.columns[column]]
+    for number, text in zip(batch.numbers, texts, strict=True):
+        if len(text) > MAX_TEXT_CHARACTERS:
+            raise UnspokenError(
+                f"{table.source}, row {number}: the text has {len(text):,} characters; "
+                f"the limit is {MAX_TEXT_CHARACTERS:,}."
+            )
+    return texts
+
+
+def stream_texts(source: Source) -> Iterator[str]:
+    """Each row's text, "" where it is empty, in flat memory."""
+    with open_table(source) as table:
+        column = columns.text_column(table)
+        for batch in table.batches():
+            yield from texts_of(table, batch, column)
+
+
+def read_texts(source: Source) -> list[str]:
+    return list(stream_texts(source))
+
+
+def read_labelled(source: Source) -> tuple[list[str], list[str]]:
+    """Texts and their gold labels. A row that has neither is left out."""
+    with open_table(source) as table:
+        contents = _contents(table)
+        if contents.labels is None:
+            raise columns.no_label_column(table)
+    rows = list(zip(contents.numbers, contents.texts, contents.labels, strict=True))
+    if unlabelled := [number for number, text, label in rows if text.strip() and not label]:
+        more = f", as in {len(unlabelled) - 1:,} more" if len(unlabelled) > 1 else ""
+        raise UnspokenError(f"{source}, row {unlabelled[0]}: a text with no label{more}. Label it, or remove the row.")
+    texts, labels = [text for _, text, label in rows if label], [label for _, _, label in rows if label]
+    if not labels:
+        raise UnspokenError(f"{source} has no labelled rows.")
+    if source.labels_file is None and is_placeholder(labels):
+        raise UnspokenError(
+            f"{source} has the label {labels[0]!r} on every row, which is the shared task's placeholder. "
+            "Give the real labels with --labels FILE."
+        )
+    return texts, labels
+
+
+def is_placeholder(labels: list[str]) -> bool:
+    return len(labels) > 1 and len({label_key(label) for label in labels}) == 1
+
+
+def read_contents(source: Source) -> Contents:
+    """Everything in a file. Its placeholder labels, if that is what it has, count as none."""
+    with open_table(source) as table:
+        contents = _contents(table)
+    if contents.labels and source.labels_file is None and is_placeholder(contents.labels):
+        contents = replace(contents, labels=None)
+    return replace(contents, predictions=_predictions(contents, source))
+
+
+def read_predictions(path: Path | str, encoding: str = "utf-8") -> list[str | None]:
+    """The labels in a submission, in a label TAB text file or in the output of `predict`; None where one is empty."""
+    with open_table(Source(path, encoding=encoding)) as table:
+        column = columns.prediction_columns(table.names).get("prediction")
+        return [label or None for label in _label_list(table, column)]
+
+
+def _label_list(table: Table, column: int | None) -> list[str]:
+    if column is None:
+        column = 0 if len(table.names) == 1 else columns.label_column(table, text=-1)
+    if column is None:
+        raise UnspokenError(f"{table.source} needs one label on each line, or a column named prediction or label.")
+    labels = [as_text(cell).strip() for batch in table.batches() for cell in batch.columns[column]]
+    if len(table.names) > 1:
+        return labels
+    # A lone column may or may not have a header, and only a usual name tells the two apart.
+    lines = labels if table.names == ["text"] else [table.names[0].strip(), *labels]
+    return lines[1:] if lines and header.is_named(lines[0], header.LABEL_NAMES | {"prediction"}) else lines
+
+
+def _contents(table: Table) -> Contents:
+    source = table.source
+    text = columns.text_column(table)
+    label = None if source.labels_file else columns.label_column(table, text)
+    cells: list[list[str]] = [[] for _ in table.names]
+    numbers: list[int] = []
+    for batch in table.batches():
+        numbers += batch.numbers
+        for index, column in enumerate(cells):
+            column += texts_of(table, batch, text) if index == text else map(as_text, batch.columns[index])
+    labels = None if label is None else [cell.strip() for cell in cells[label]]
+    if source.labels_file:
+        with open_table(Source(source.labels_file, encoding=source.encoding)) as file:
+            labels = _label_list(file, None)
+        if len(labels) != len(numbers):
+            labels = [label for label in labels if label]
+        if len(labels) != len(numbers):
+            raise UnspokenError(
+                f"{source.labels_file} has {len(labels):,} labels, but {source} has {len(numbers):,} rows."
+            )
+    return Contents(table.names, cells, numbers, text, labels, None)
+
+
+def _predictions(contents: Contents, source: Source) -> Predictions | None:
+    found = {name: contents.columns[index] for name, index in columns.prediction_columns(contents.names).items()}
+    if not found:
+        return None
+    labels = tuple(name.removeprefix("p_") for name in found if name.startswith("p_"))
+    scores = np.full((len(contents.numbers), 1 + len(labels)), np.nan, dtype=np.float32)
+    for position, name in enumerate(["confidence", *(f"p_{label}" for label in labels)]):
+        for row, cell in enumerate(found.get(name, ())):
+            try:
+                scores[row, position] = float(cell.strip().replace(",", ".") or "nan")
+            except ValueError as error:
+                raise UnspokenError(
+                    f"{source}, row {contents.numbers[row]}: {name} is {cell[:40]!r}, not a number."
+                ) from error
+    return Predictions(labels, [cell.strip() or None for cell in found["prediction"]], scores[:, 0], scores[:, 1:])
