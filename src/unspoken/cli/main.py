@@ -6,6 +6,7 @@ import sys
 import typer
 
 from unspoken.cli.console import say
+from unspoken.cli.tokenize import tokenize
 from unspoken.core.errors import UnspokenError
 
 app = typer.Typer(
@@ -19,6 +20,9 @@ app = typer.Typer(
 @app.callback()
 def _root() -> None:
     pass
+
+
+app.command()(tokenize)
 
 
 def main() -> None:

@@ -15,17 +15,15 @@ import numpy as np
 
 from unspoken.core.model import Floats
 from unspoken.text.blank import BLANK, BLANK_PATTERN
-from unspoken.text.placeholders import Placeholders
-from unspoken.text.tokens import PAPER_PLACEHOLDERS, SHORT_PLACEHOLDERS, is_emoji
+from unspoken.text.tokens import PAPER_PLACEHOLDERS, SHORT_PLACEHOLDERS, TASK_PLACEHOLDERS, is_emoji
 
 TAGS = tuple("NO^SZVLMAR!DP&TXY#@~UE$,G")
 WEIGHTS_FILE = Path(__file__).with_name("tagger.npz")
 
 # The training data has no placeholders or emoji. Each gets a fixed tag, and its neighbours see a stand-in.
-_TASK_PLACEHOLDERS = Placeholders(BLANK, "@USERNAME", "[NEWLINE]", "http://url.removed")
 _STAND_INS = {
     placeholder: stand_in
-    for placeholders in (_TASK_PLACEHOLDERS, PAPER_PLACEHOLDERS, SHORT_PLACEHOLDERS)
+    for placeholders in (TASK_PLACEHOLDERS, PAPER_PLACEHOLDERS, SHORT_PLACEHOLDERS)
     for placeholder, stand_in in zip(
         placeholders, [("happy", "A"), ("@name", "@"), (".", ","), ("http://", "U")], strict=True
     )

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 import regex
 
-from unspoken.text.blank import BLANK_PATTERN
+from unspoken.text.blank import BLANK, BLANK_PATTERN
 from unspoken.text.placeholders import Placeholders, replace_placeholders
 
+TASK_PLACEHOLDERS = Placeholders(BLANK, "@USERNAME", "[NEWLINE]", "http://url.removed")
 PAPER_PLACEHOLDERS = Placeholders("__TRIGGERWORD__", "__USERNAME__", "__NEWLINE__", "__URL__")
 SHORT_PLACEHOLDERS = Placeholders("_TW_", "_UN_", "_NL_", "_URL_")
 
