@@ -6,6 +6,7 @@ import sys
 import typer
 
 from unspoken.cli.console import say
+from unspoken.cli.predict import predict
 from unspoken.cli.tokenize import tokenize
 from unspoken.core.errors import UnspokenError
 
@@ -22,6 +23,7 @@ def _root() -> None:
     pass
 
 
+app.command()(predict)
 app.command()(tokenize)
 
 

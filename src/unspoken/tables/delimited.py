@@ -11,7 +11,7 @@ from unspoken.core.errors import UnspokenError
 from unspoken.core.labels import EMOTIONS, NEUTRAL, label_key
 from unspoken.tables import header
 from unspoken.tables.source import MAX_LINE_CHARACTERS, Source, read_lines
-from unspoken.tables.table import Row, Table, batched, fitted
+from unspoken.tables.table import Row, Table, batched, fitted, title_note
 
 _SEPARATORS = ("\t", ",", ";", "|")
 _NO_SEPARATOR = "\uffff"  # not a character, so it splits nothing
@@ -43,10 +43,8 @@ def read_delimited(file: IO[bytes], source: Source) -> Table:
         )
         return fitted(islice(found, layout.skip, None), len(layout.names), source)
 
-    title_rows = max(layout.skip - 1, 0)
-    return Table(
-        source, "tsv" if layout.separator == "\t" else "csv", layout.names, lambda: batched(rows()), title_rows
-    )
+    notes = title_note(_grid(sample, layout.separator)[: max(layout.skip - 1, 0)])
+    return Table(source, "csv", layout.names, lambda: batched(rows()), notes)
 
 
 def _layout(sample: list[str], source: Source) -> _Layout:
@@ -63,25 +61,21 @@ def _layout(sample: list[str], source: Source) -> _Layout:
         return max(named, key=lambda layout: (_evenness(grids[layout.separator][layout.skip - 1 :]), -layout.skip))
 
     single = _grid(sample, _NO_SEPARATOR)
-    filled = [index for index, row in enumerate(single) if header.extent(row)]
-    if not filled:
+    first = next((index for index, row in enumerate(single) if header.extent(row)), None)
+    if first is None:
         return _Layout(_NO_SEPARATOR, ["text"])
-    for index in filled[: 3 if is_table else source.suffix != ".txt"]:
-        if header.names_a_column(single[index][0], source):
-            return _Layout(_NO_SEPARATOR, single[index], index + 1, quoted=True)
+    if source.suffix != ".txt" and (index := header.lone_header(single, source, 3 if is_table else 1)) is not None:
+        return _Layout(_NO_SEPARATOR, single[index], index + 1, quoted=True)
 
     starts = {separator: header.full_header(grid) for separator, grid in grids.items()}
     separator = max(grids, key=lambda each: _evenness(grids[each][starts[each] :]))
-    grid = grids[separator][starts[separator] :]
-    has_names = all(header.could_be_name(cell) and cell == cell.lstrip() for cell in grid[0] if cell)
-    if _evenness(grid) >= 0.9 and (is_table or (has_names and len(grid) > 1)):
-        return _Layout(separator, grid[0], starts[separator] + 1, quoted=True)
-    if is_table and header.could_be_name(single[filled[0]][0]):
-        if has_names and len(grid[0]) > 1:
-            return _Layout(separator, grid[0], starts[separator] + 1, quoted=True)
-        return _Layout(_NO_SEPARATOR, single[filled[0]], filled[0] + 1, quoted=True)
-    if is_table and has_names and len(grid[0]) > 1:
-        return _Layout(separator, grid[0], starts[separator] + 1, quoted=True)
+    names, *rows = grids[separator][starts[separator] :]
+    is_even = _evenness([names, *rows]) >= 0.9
+    has_names = len(names) > 1 and all(header.could_be_name(name) and name[0] != " " for name in names if name)
+    if (is_even or has_names) if is_table else (is_even and has_names and rows and source.suffix != ".txt"):
+        return _Layout(separator, names, starts[separator] + 1, quoted=True)
+    if is_table and header.could_be_name(single[first][0]):
+        return _Layout(_NO_SEPARATOR, single[first], first + 1, quoted=True)
     return _Layout(_NO_SEPARATOR, ["text"], quoted=is_table)
 
 

@@ -63,3 +63,9 @@ def full_header(grid: Grid) -> int:
     """The first row that is as wide as most, which titles are not."""
     width = median_low([extent(row) for row in grid if extent(row)] or [0])
     return next((index for index, row in enumerate(grid) if extent(row) >= width), 0)
+
+
+def lone_header(grid: Grid, source: Source, rows: int = 3) -> int | None:
+    """In a single column, the first of its first few filled rows that names it."""
+    filled = [index for index, row in enumerate(grid) if extent(row)][:rows]
+    return next((index for index in filled if names_a_column(grid[index][0], source)), None)

@@ -13,7 +13,8 @@ from unspoken.core.labels import label_key
 from unspoken.core.records import Predictions
 from unspoken.tables import columns, header
 from unspoken.tables.delimited import read_delimited
-from unspoken.tables.source import Source, open_bytes
+from unspoken.tables.json_lines import is_json_lines, read_json_lines
+from unspoken.tables.source import Source, open_bytes, starts_with
 from unspoken.tables.table import Batch, Table, as_text
 
 
@@ -37,12 +38,31 @@ class Contents:
 def open_table(source: Source) -> Iterator[Table]:
     """Tell the format by the content first, since names mislead: the shared task's TSV files end in .csv."""
     with open_bytes(source) as file:
-        yield read_delimited(file, source)
+        is_excel = starts_with(file, b"PK\x03\x04")
+        if source.sheet is not None and not is_excel:
+            raise UnspokenError(f"{source} is not an Excel file, so --sheet does not apply.")
+        if starts_with(file, b"\xd0\xcf\x11\xe0"):
+            raise UnspokenError(f"{source} is an old or password-protected Excel file. Save it as plain .xlsx.")
+        if is_excel or source.suffix == ".xlsx":
+            from unspoken.tables.excel import read_excel
+
+            yield read_excel(file, source)
+        elif starts_with(file, b"PAR1\x15") or source.suffix == ".parquet":
+            from unspoken.tables.parquet import read_parquet
+
+            yield read_parquet(file, source)
+        elif is_json_lines(file, source):
+            yield read_json_lines(file, source)
+        else:
+            yield read_delimited(file, source)
 
 
 def texts_of(table: Table, batch: Batch, column: int) -> list[str]:
-    texts = [as_text(cell) for cell in batch.columns[column]]
-    for number, text in zip(batch.numbers, texts, strict=True):
+    cells = batch.columns[column]
+    texts = [as_text(cell) for cell in cells]
+    for number, cell, text in zip(batch.numbers, cells, texts, strict=True):
+        if isinstance(cell, list | dict):
+            raise UnspokenError(f"{table.source}, row {number}: {table.names[column]!r} is a nested value, not a text.")
         if len(text) > MAX_TEXT_CHARACTERS:
             raise UnspokenError(
                 f"{table.source}, row {number}: the text has {len(text):,} characters; "

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Literal, NamedTuple
 
 from unspoken.core.errors import UnspokenError
@@ -10,7 +11,8 @@ from unspoken.tables.source import Source
 
 # Enough rows to keep a model busy, and few enough characters to keep memory flat where cells are long.
 BATCH_ROWS = 4096
-BATCH_CHARACTERS = 2_000_000
+BATCH_CHARACTERS = 8_000_000
+_CELL_CHARACTERS = 50  # what even an empty cell costs
 
 Format = Literal["csv", "tsv", "jsonl", "parquet", "xlsx", "labels"]
 
@@ -34,7 +36,26 @@ class Table:
     format: Format
     names: list[str]  # may repeat, or be empty
     batches: Callable[[], Iterator[Batch]]  # each call starts again at the first row
-    title_rows: int = 0  # rows above the header, which are left out
+    notes: tuple[str, ...] = ()  # on what was left out, for the user
+    native: Any = None  # the Arrow schema of a Parquet file
+
+
+@dataclass(frozen=True)
+class Extra:
+    """Columns that a writer adds to a table. It asks for the cells of each batch once, in order."""
+
+    types: dict[str, type]
+    cells: Callable[[Batch], list[list[Any]]]
+
+
+def table_of(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:
+    """A table of texts from no file. It can be read as often as `rows` can."""
+    return Table(Source("The input"), "csv", list(names), lambda: batched(Row(*each) for each in enumerate(rows, 1)))
+
+
+def title_note(rows: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    titles = sum(any(map(is_filled, row)) for row in rows)
+    return (f"Left out {titles} title row{'s' * (titles > 1)} above the header.",) if titles else ()
 
 
 def batched(rows: Iterable[Row]) -> Iterator[Batch]:
@@ -42,7 +63,7 @@ def batched(rows: Iterable[Row]) -> Iterator[Batch]:
     characters = 0
     for row in rows:
         held.append(row)
-        characters += sum(len(str(cell)) + 4 for cell in row.cells)
+        characters += sum(len(str(cell)) + _CELL_CHARACTERS for cell in row.cells)
         if len(held) == BATCH_ROWS or characters >= BATCH_CHARACTERS:
             yield _batch(held)
             held, characters = [], 0
@@ -80,4 +101,21 @@ def as_text(cell: Any) -> str:
         return ""
     if isinstance(cell, bool | list | dict):
         return json.dumps(cell, ensure_ascii=False, default=as_text)
-    return cell.hex() if isinstance(cell, bytes) else str(cell)
+    return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)
+
+
+def as_valid_text(cell: Any) -> str | None:
+    """Half of a cut-off emoji, which JSON can hold and no other format can, is spelt as JSON spells it."""
+    return None if cell is None else as_text(cell).encode(errors="backslashreplace").decode()
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """For formats where a name is a key: the second `note` becomes `note_2`."""
+    taken = set(names)
+    result: dict[str, None] = {}
+    for name in names:
+        if name in result:
+            name = next(each for number in count(2) if (each := f"{name}_{number}") not in taken)
+            taken.add(name)
+        result[name] = None
+    return list(result)

@@ -1,0 +1,115 @@
+"""Parquet, through Arrow, which reads page by page however large a row group is."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from unspoken.core.errors import UnspokenError, first_line
+from unspoken.tables.source import Source
+from unspoken.tables.table import BATCH_CHARACTERS, BATCH_ROWS, Batch, Extra, Table, as_valid_text, distinct
+
+_PIECE_ROWS = 128
+_TYPES = {
+    frozenset({bool}): pa.bool_(),
+    frozenset({int}): pa.int64(),
+    frozenset({float}): pa.float64(),
+    frozenset({int, float}): pa.float64(),
+    frozenset({date}): pa.date32(),
+    frozenset({datetime}): pa.timestamp("us"),
+}
+
+
+class ArrowColumns(Sequence[Any]):
+    """Turns a column into Python values only when it is asked for."""
+
+    def __init__(self, arrow: pa.Table) -> None:
+        self._arrow = arrow
+
+    def __len__(self) -> int:
+        return self._arrow.num_columns
+
+    def __getitem__(self, index: Any) -> list[Any]:
+        column = self._arrow.column(index)
+        if getattr(column.type, "unit", None) == "ns":  # finer than Python's times
+            column = column.cast(pa.string())
+        return column.to_pylist()
+
+
+def read_parquet(file: IO[bytes], source: Source) -> Table:
+    def batches() -> Iterator[Batch]:
+        start = 1
+        try:
+            for arrow in _joined(parquet.iter_batches(_PIECE_ROWS, use_threads=False)):
+                yield Batch(range(start, start + len(arrow)), ArrowColumns(arrow), arrow)
+                start += len(arrow)
+        except (pa.ArrowException, OSError) as error:
+            raise UnspokenError(f"{source} is a damaged Parquet file: {first_line(error)}") from error
+
+    try:
+        parquet = pq.ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)
+    except (pa.ArrowException, OSError) as error:
+        raise UnspokenError(f"{source} cannot be read as Parquet: {first_line(error)}") from error
+    return Table(source, "parquet", parquet.schema_arrow.names, batches, native=parquet.schema_arrow)
+
+
+def _joined(pieces: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
+    held: list[pa.RecordBatch] = []
+    size = 0
+    for piece in pieces:
+        held.append(piece)
+        size += sum((each.dictionary_decode() if pa.types.is_dictionary(each.type) else each).nbytes for each in piece)
+        if len(held) * _PIECE_ROWS >= BATCH_ROWS or size >= BATCH_CHARACTERS:
+            yield pa.Table.from_batches(held)
+            held, size = [], 0
+    if held:
+        yield pa.Table.from_batches(held)
+
+
+def write_parquet(file: IO[bytes], table: Table, extra: Extra) -> None:
+    schema = arrow_schema(table)
+    with pq.ParquetWriter(
+        file, with_extra(schema.empty_table(), extra.types, [[]] * len(extra.types)).schema
+    ) as writer:
+        for batch in table.batches():
+            writer.write_table(with_extra(arrow_table(table, batch, schema), extra.types, extra.cells(batch)))
+
+
+def arrow_schema(table: Table) -> pa.Schema:
+    """A column keeps its type if all its cells share a plain one, and is text otherwise."""
+    if table.format == "parquet":
+        return table.native
+    seen: list[set[type]] = [set() for _ in table.names]
+    for batch in table.batches() if table.format != "csv" else ():
+        for kinds, column in zip(seen, batch.columns, strict=True):
+            kinds.update(_kind(cell) for cell in column if cell is not None)
+    return pa.schema(zip(distinct(table.names), map(_arrow_type, seen), strict=True))
+
+
+def _kind(cell: Any) -> Any:
+    """An integer that a float would round is a kind of its own, and one beyond 64 bits is text."""
+    if type(cell) is int and abs(cell) > 2**53:
+        return "long" if abs(cell) < 2**63 else str
+    return type(cell)
+
+
+def _arrow_type(kinds: set[Any]) -> pa.DataType:
+    return pa.int64() if kinds - {int} == {"long"} else _TYPES.get(frozenset(kinds), pa.string())
+
+
+def arrow_table(table: Table, batch: Batch, schema: pa.Schema) -> pa.Table:
+    if table.format == "parquet":
+        return batch.native
+    columns = zip(batch.columns, schema.types, strict=True)
+    return pa.table(
+        [pa.array(list(map(as_valid_text, cells)) if kind == pa.string() else cells, kind) for cells, kind in columns],
+        schema=schema,
+    )
+
+
+def with_extra(arrow: pa.Table, types: dict[str, type], columns: list[list[Any]]) -> pa.Table:
+    for (name, kind), cells in zip(types.items(), columns, strict=True):
+        arrow = arrow.append_column(name, pa.array(cells, _arrow_type({kind})))
+    return arrow
