@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from unspoken.core.errors import UnspokenError, first_line
+from unspoken.core.cpus import usable_cpus
+from unspoken.core.errors import UnspokenError, first_line, needs_extra
 from unspoken.core.manifest import read_manifest
 from unspoken.core.model import Model
 
@@ -35,7 +36,16 @@ def open_model(folder: Path, *, threads: int | None, device: str) -> Model:
             case "cloze":
                 from unspoken.runtime.cloze import ClozeModel
 
-                return ClozeModel(folder, manifest, threads=threads, device=device)
+                return ClozeModel(folder, manifest, threads=threads or usable_cpus(), device=device)
+            case "ensemble":
+                from unspoken.runtime.ensemble import EnsembleModel
+
+                return EnsembleModel(folder, manifest, lambda part: open_model(part, threads=threads, device=device))
+            case "iiidyt":
+                with needs_extra("train"):
+                    from unspoken.training.iiidyt.model import IiidytModel
+
+                    return IiidytModel(folder, manifest, threads=threads, device=device)
             case _:
                 raise UnspokenError(f"{folder} is of the kind '{manifest.kind}', which cannot be opened.")
 

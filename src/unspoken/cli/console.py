@@ -1,5 +1,6 @@
 """Writing to the terminal, so that users' text stays text."""
 
+import logging
 import re
 import sys
 
@@ -14,3 +15,10 @@ def printable(text: str) -> str:
 def say(message: str) -> None:
     """A line for the user, kept apart from the command's output."""
     print(printable(message), file=sys.stderr)
+
+
+class SayHandler(logging.Handler):
+    """Passes the library's notices on to the user."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())

@@ -1,13 +1,20 @@
 """The `unspoken` command, and the one place where errors become a line on stderr."""
 
+import logging
 import os
 import sys
 
 import typer
 
-from unspoken.cli.console import say
+from unspoken.cli.console import SayHandler, say
+from unspoken.cli.distill import distill
+from unspoken.cli.download import download
+from unspoken.cli.ensemble import ensemble
+from unspoken.cli.evaluate import evaluate
+from unspoken.cli.mask import mask
 from unspoken.cli.predict import predict
 from unspoken.cli.tokenize import tokenize
+from unspoken.cli.train import train
 from unspoken.core.errors import UnspokenError
 
 app = typer.Typer(
@@ -19,12 +26,20 @@ app = typer.Typer(
 
 
 @app.callback()
-def _root() -> None:
-    pass
+def _show_notices() -> None:
+    notices = logging.getLogger("unspoken")
+    notices.handlers, notices.propagate = [SayHandler()], False
+    notices.setLevel(logging.INFO)
 
 
 app.command()(predict)
+app.command()(evaluate)
+app.command()(train)
+app.command()(distill)
+app.command()(download)
 app.command()(tokenize)
+app.command()(mask)
+app.command()(ensemble)
 
 
 def main() -> None:

@@ -27,11 +27,11 @@ def require_free(target: Path) -> None:
 
 
 @contextmanager
-def new_folder(target: Path) -> Iterator[Path]:
-    """Yield a folder beside `target` to fill, and rename it into place when the block ends well."""
+def new_folder(target: Path, *, inside: Path | None = None) -> Iterator[Path]:
+    """Yield a folder to fill, beside `target` or `inside` another, and rename it into place if the block ends well."""
     require_free(target)
     target = target.resolve()
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.draft")
+    draft = (inside or target.parent) / f".{target.name}.{secrets.token_hex(4)}.draft"
     draft.mkdir(parents=True)
     try:
         yield draft

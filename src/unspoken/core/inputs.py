@@ -30,3 +30,16 @@ def as_texts(values: Iterable[Any]) -> list[str]:
         # Half of a cut-off emoji, common in JSON exports, is a code point that no tokenizer accepts.
         texts.append(value.encode(errors="ignore").decode().strip() if value else "")
     return texts
+
+
+def as_labelled(texts: Iterable[Any], labels: Iterable[Any]) -> tuple[list[str], list[str]]:
+    """Texts and a label for each. Rows that have neither are left out."""
+    checked, names = as_texts(texts), ["" if name is None else str(name).strip() for name in as_list(labels, "labels")]
+    if len(checked) != len(names):
+        raise UnspokenError(f"There are {len(checked):,} texts but {len(names):,} labels.")
+    for number, (text, name) in enumerate(zip(checked, names, strict=True), 1):
+        if text and not name:
+            raise UnspokenError(f"Text {number} has no label.")
+    if not any(checked):
+        raise UnspokenError("There are no labelled texts.")
+    return [text for text, name in zip(checked, names, strict=True) if name], [name for name in names if name]

@@ -11,6 +11,7 @@ from unspoken.core.errors import UnspokenError
 EMOTIONS = ("anger", "disgust", "fear", "joy", "sad", "surprise")
 NEUTRAL = "neutral"
 UNSURE = "unsure"
+MAX_LABELS = 1000
 
 
 def label_key(label: str) -> str:

@@ -16,6 +16,7 @@ class TextSettings(msgspec.Struct, frozen=True, kw_only=True):
 
     template: str = "I am [#TRIGGERWORD#] because {text}"  # gives plain text its blank
     max_pieces: Annotated[int, msgspec.Meta(ge=24)] = 128  # longer texts are scored in windows
+    mask_piece: int = 0  # the id that stands at the blank
     spell_emoji: bool = False
     latin_only: bool = False  # texts mostly in another script are `unsure`
     never_at_blank: tuple[str, ...] = ()  # labels that a given blank rules out

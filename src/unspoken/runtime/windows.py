@@ -1,0 +1,86 @@
+"""Texts to windows of pieces, each with the mask piece at its blank. Training and prediction share this."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from unspoken.core.errors import UnspokenError
+from unspoken.core.manifest import TextSettings
+from unspoken.text.blank import BLANK, BLANK_PATTERN
+from unspoken.text.wording import plain_wording
+
+TOKENIZER_FILE = "tokenizer.json"
+
+
+class Window(NamedTuple):
+    pieces: list[int]
+    blank: int  # position in `pieces`
+
+
+class Framer:
+    """Cuts each text into windows of at most `max_pieces`. The first of them is the one nearest to the blank."""
+
+    def __init__(self, tokenizer: Tokenizer, settings: TextSettings) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # a "<mask>" or "[SEP]" that a user typed is only text
+        self._tokenizer, self._settings = tokenizer, settings
+        self._mask = settings.mask_piece
+
+        probe = tokenizer.encode("a")
+        first, last = probe.special_tokens_mask.index(0), len(probe) - probe.special_tokens_mask[::-1].index(0)
+        self._start, self._end = probe.ids[:first], probe.ids[last:]
+        self._room = settings.max_pieces - len(self._start) - len(self._end)
+
+        before, _, after = BLANK_PATTERN.sub(BLANK, settings.template).partition("{text}")
+        self._lead = " " if before.endswith(" ") else ""  # to byte-level pieces, a space is part of the next word
+        self._before, self._after = self._encode([before.rstrip(), after])
+        if 2 * len(self._before + self._after) > self._room:
+            raise UnspokenError("The template takes up more than half of max_pieces.")
+
+    def frame(self, texts: Sequence[str]) -> list[list[Window]]:
+        worded = [plain_wording(text, spell_emoji=self._settings.spell_emoji) for text in texts]
+        encoded = self._encode([text if BLANK in text else self._lead + text for text in worded])
+        return [
+            [self._window(pieces) for pieces in (self._given(ids) if BLANK in text else self._plain(ids))]
+            for text, ids in zip(worded, encoded, strict=True)
+        ]
+
+    def _encode(self, texts: list[str]) -> list[list[int]]:
+        parts = [text.split(BLANK) for text in texts]
+        flat = [part.rstrip() for split in parts for part in split]
+        encodings = iter(self._tokenizer.encode_batch_fast(flat, add_special_tokens=False))
+        encoded = []
+        for split in parts:
+            ids = next(encodings).ids
+            for _ in split[1:]:
+                ids += [self._mask, *next(encodings).ids]
+            encoded.append(ids)
+        return encoded
+
+    def _plain(self, ids: list[int]) -> list[list[int]]:
+        room = self._room - len(self._before) - len(self._after)
+        return [self._before + stretch + self._after for stretch in _stretches(ids, room)]
+
+    def _given(self, ids: list[int]) -> list[list[int]]:
+        """The first blank with its close context, beside each stretch of the rest in turn."""
+        if len(ids) <= self._room:
+            return [ids]
+        blank, close = ids.index(self._mask), self._room // 2
+        start = min(max(0, blank - close // 3), len(ids) - close)
+        before, anchor, after = ids[:start], ids[start : start + close], ids[start + close :]
+        room = self._room - close
+        earlier = [stretch + anchor for stretch in _stretches(before, room)[::-1] if stretch]
+        return [anchor + stretch for stretch in _stretches(after, room) if stretch] + earlier
+
+    def _window(self, pieces: list[int]) -> Window:
+        return Window(self._start + pieces + self._end, len(self._start) + pieces.index(self._mask))
+
+
+def _stretches(ids: list[int], size: int) -> list[list[int]]:
+    """Stretches that overlap by at least a quarter, so that a sentence cut by one is whole in the next."""
+    if len(ids) <= size:
+        return [ids]
+    last = len(ids) - size
+    return [ids[start : start + size] for start in (*range(0, last, size - size // 4), last)]

@@ -1,0 +1,88 @@
+"""A trained cloze network to the files that the runtime reads, checked against the network itself."""
+
+import logging
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.numpy import save
+from torch import Tensor, nn
+
+from unspoken.core.errors import UnspokenError, first_line
+from unspoken.core.model import softmax
+from unspoken.networks.cloze import ClozeNetwork
+from unspoken.runtime.adapter import ADAPTER_FILE, merge
+from unspoken.runtime.graph import can_build, write_graphs
+from unspoken.runtime.session import FLOAT_GRAPH_FILE, INTEGER_GRAPH_FILE, Session
+from unspoken.runtime.windows import Window
+from unspoken.training.learner import learning_weights
+
+# The share of a text's probability that may move to other labels, on average.
+_TOLERANCE = {"int8": 0.05, "float32": 1e-3}
+log = logging.getLogger(__name__)
+
+
+@torch.no_grad()
+def export_network(network: ClozeNetwork, folder: Path, weights: str, windows: list[Window]) -> str:
+    """Write the adapter and the graphs. Returns the kind of weights, which is float32 where 8 bits would not do."""
+    expected = torch.cat([_Unpadded(network)(torch.tensor([w.pieces]), torch.tensor([w.blank]))[0] for w in windows])
+    adapter = {name: weight.half().numpy() for name, weight in learning_weights(network).items()}
+    (folder / ADAPTER_FILE).write_bytes(save(adapter))
+
+    def error() -> float:
+        logits = Session(folder, threads=torch.get_num_threads(), device="cpu").run("logits", windows)
+        return float(np.abs(softmax(logits) - softmax(expected.numpy())).sum(axis=1).mean() / 2)
+
+    encoder: Any = network.encoder
+    if can_build(config := encoder.config.to_dict()):
+        state = network.state_dict().items()
+        merged = merge(
+            {name.replace(".base_layer", ""): w.numpy() for name, w in state if name not in adapter}, adapter
+        )
+        if weights == "int8":
+            write_graphs(folder, config, merged, int8=True)
+            if (moved := error()) <= _TOLERANCE["int8"]:
+                return "int8"
+            log.warning(f"8-bit weights would move this model's probabilities by {moved:.2f}, so it keeps float32.")
+            (folder / INTEGER_GRAPH_FILE).unlink()
+        write_graphs(folder, config, merged, int8=False)
+    else:
+        _trace(network, folder, windows[0])
+    if not (moved := error()) <= _TOLERANCE["float32"]:
+        raise UnspokenError(f"The exported model differs from the trained one by {moved:.4f}, so it was not kept.")
+    return "float32"
+
+
+class _Unpadded(nn.Module):
+    """The network with the inputs and outputs of a graph."""
+
+    def __init__(self, network: ClozeNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, pieces: Tensor, blank: Tensor) -> tuple[Tensor, Tensor]:
+        vectors = self.network.vectors(pieces, torch.ones_like(pieces), blank)
+        return self.network.head(vectors), vectors
+
+
+def _trace(network: ClozeNetwork, folder: Path, window: Window) -> None:
+    """Any other architecture, through torch's own exporter."""
+    for module in network.modules():
+        if callable(merge_lora := getattr(module, "merge", None)):
+            merge_lora()
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            torch.onnx.export(
+                _Unpadded(network).eval(),
+                (torch.tensor([window.pieces] * 2), torch.tensor([window.blank] * 2)),
+                folder / FLOAT_GRAPH_FILE,
+                input_names=["pieces", "blank"],
+                output_names=["logits", "vectors"],
+                dynamic_shapes=({0: "B", 1: "T"}, {0: "B"}),
+                verbose=False,
+            )
+    except torch.onnx.OnnxExporterError as error:
+        raise UnspokenError(f"torch cannot export this architecture to ONNX: {first_line(error)}") from error
