@@ -80,5 +80,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Train the part-of-speech tagger that ships in the package.")
     parser.add_argument("twpos", type=Path, help="a folder with oct27.conll and daily547.conll")
     folder = parser.parse_args().twpos
-    np.savez_compressed(WEIGHTS_FILE, **train(read_tweets(folder / "oct27.conll")))
+    np.savez_compressed(WEIGHTS_FILE, allow_pickle=False, **train(read_tweets(folder / "oct27.conll")))
     print(f"Accuracy on daily547: {accuracy(read_tweets(folder / 'daily547.conll')):.1%}")

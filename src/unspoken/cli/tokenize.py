@@ -8,6 +8,9 @@ import typer
 
 from unspoken.cli.console import printable
 from unspoken.cli.file_options import Encoding
+from unspoken.core.errors import UnspokenError
+from unspoken.core.inputs import MAX_TEXT_CHARACTERS
+from unspoken.tables.source import Source, open_bytes, read_lines
 
 
 def tokenize(
@@ -17,7 +20,6 @@ def tokenize(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Split each line into tweet tokens, after the paper's preprocessing."""
-    from unspoken.tables.source import Source, open_bytes, read_lines
     from unspoken.text import tokens
     from unspoken.text.tagger import tag
 
@@ -25,6 +27,10 @@ def tokenize(
     split = tokens.tokenize if raw else tokens.paper_tokens
     on_terminal = sys.stdout.isatty()
     with open_bytes(source) as data:
+        # A first pass, so that a bad file is refused before any output.
+        for number, line in enumerate(read_lines(data, source), 1):
+            if tags and len(line.rstrip("\r\n")) > MAX_TEXT_CHARACTERS:
+                raise UnspokenError(f"{source}, row {number}: --tags takes {MAX_TEXT_CHARACTERS:,} characters a line.")
         for line in read_lines(data, source):
             found = split(line.rstrip("\r\n"))
             if tags:
