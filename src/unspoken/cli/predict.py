@@ -14,8 +14,10 @@ from unspoken.cli import file_options
 from unspoken.cli.console import printable, say
 from unspoken.cli.options import Device, MinConfidence, ModelName, Only, Threads, split_only
 from unspoken.core.errors import UnspokenError
-from unspoken.tables.journal import folder_state
-from unspoken.tables.labelling import Labelling
+from unspoken.loading import find_folder
+from unspoken.tables.folder import OpenModel, folder_parts, label_part
+from unspoken.tables.journal import Predict, folder_state
+from unspoken.tables.labelling import Labelling, Totals
 from unspoken.tables.output import is_stream, require_writable
 from unspoken.tables.read import open_table
 from unspoken.tables.source import Source
@@ -24,7 +26,7 @@ from unspoken.tables.write import format_of
 
 
 def predict(
-    file: Annotated[Path | None, typer.Argument(help=file_options.FILE_HELP)] = None,
+    file: Annotated[Path | None, typer.Argument(help=f"{file_options.FILE_HELP} Or a folder of such files.")] = None,
     text: Annotated[list[str] | None, typer.Option(help="A text to label instead of a file. Can be repeated.")] = None,
     out: Annotated[
         Path | None, typer.Option("--out", "-o", help="The file to write; its ending picks the format.")
@@ -38,6 +40,9 @@ def predict(
     format: Annotated[Format | None, typer.Option(help="'labels' is a submission: one label on each line.")] = None,
     threads: Threads = None,
     device: Device = "cpu",
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Label a folder on Ray: 'local' or a cluster.")
+    ] = None,
 ) -> None:
     """Label texts: the input's rows and columns, plus a prediction, a confidence and each label's probability."""
     if file and text:
@@ -45,41 +50,79 @@ def predict(
     if not file and not text and sys.stdin.isatty():
         raise UnspokenError('Give a file, or a text such as --text "The bus left without me."')
     source = Source(file or "-", text_column=text_column, sheet=sheet, encoding=encoding)
-    require_writable(out, source.files)
-    to_terminal = out is None and format is None and sys.stdout.isatty()
-    format = format or format_of(out)
+    folder = find_folder(model)
+    choices = (split_only(only), min_confidence)
+    job = repr((folder_state(folder), choices, device))
+    # A worker finds a shipped model in its own install, and has one thread unless it is given more.
+    name = model if model in ("fast", "accurate") else folder.resolve()
+    open_model = partial(_open_model, name, (threads or 1) if ray else threads, device, *choices)
 
-    given = nullcontext(table_of(["text"], [[as_valid_text(each)] for each in text])) if text else open_table(source)
+    if file and file.is_dir():
+        if out is None or str(out) == "-":
+            raise UnspokenError(f"{file} is a folder. Name a new folder for the output with -o.")
+        totals = _label_folder(source, out, format, job, open_model, ray, threads or 1, device)
+    elif ray:
+        raise UnspokenError("--ray takes a folder of files.")
+    else:
+        totals = _label_table(source, text, out, format, job, open_model)
+    for note in totals.notes:
+        say(note)
+    if totals.resumed:
+        say(f"Resumed: an earlier run had labelled {_counted(totals.resumed, 'row')}.")
+    if totals.other_script:
+        say(f"{_counted(totals.other_script, 'text')} got 'unsure' for being in a script that the model cannot read.")
+    if not is_stream(out) or (out and out.is_dir()):
+        say(f"Wrote {_counted(totals.rows, 'row')} to {out}.")
+
+
+def _open_model(
+    model: str | Path, threads: int | None, device: str, only: list[str] | None, min_confidence: float
+) -> tuple[list[str], Predict]:
+    classifier = load(model, threads=threads, device=device)
+    score = partial(classifier.predict_columns, only=only, min_confidence=min_confidence)
+    if only is not None:
+        score([])  # a wrong --only is refused before anything is written
+    return classifier.labels, score
+
+
+def _label_table(
+    source: Source, texts: list[str] | None, out: Path | None, format: Format | None, job: str, open_model: OpenModel
+) -> Totals:
+    require_writable(out, source.files)
+    readable = out is None and format is None and sys.stdout.isatty()
+    format = format or format_of(out)
+    given = nullcontext(table_of(["text"], [[as_valid_text(text)] for text in texts])) if texts else open_table(source)
     with given as table:
-        classifier = load(model, threads=threads, device=device)
-        score = partial(classifier.predict_columns, only=split_only(only), min_confidence=min_confidence)
-        if only is not None:
-            score([])  # a wrong --only is refused before anything is written
-        labelling = Labelling(table, classifier.labels, score)
-        for note in table.notes:
-            say(note)
-        if to_terminal:
+        labelling = Labelling(table, *open_model())
+        if readable:
             _show(labelling)
         else:
-            _say_prefix(list(labelling.types), format)
-            job = repr((folder_state(classifier.folder), score.keywords, device))
-            with _progress(labelling.rows, hidden=is_stream(out) and sys.stdout.isatty()) as advance:
+            with _progress(labelling.totals.rows, "rows", hidden=is_stream(out) and sys.stdout.isatty()) as advance:
                 labelling.write(out, format, job, advance)
-    if labelling.resumed:
-        say(f"Resumed: an earlier run had labelled {_counted(labelling.resumed, 'row')}.")
-    _say_totals(labelling.rows, labelling.other_script, out)
+    return labelling.totals
 
 
-def _say_prefix(names: list[str], format: Format) -> None:
-    if (prefix := names[0].removesuffix("prediction")) and format != "labels":
-        say(f"The input already has a column with one of the new names, so the new columns get the prefix '{prefix}'.")
+def _label_folder(
+    source: Source,
+    out: Path,
+    format: Format | None,
+    job: str,
+    open_model: OpenModel,
+    ray: str | None,
+    threads: int,
+    device: str,
+) -> Totals:
+    with folder_parts(source, out, format, job) as (parts, totals), _progress(len(parts), "files") as advance:
+        if ray:
+            from unspoken.tables.cluster import label_on_ray
 
-
-def _say_totals(rows: int, other_script: int, out: Path | None) -> None:
-    if other_script:
-        say(f"{_counted(other_script, 'text')} got 'unsure' for being in a script that the model cannot read.")
-    if out is not None and str(out) != "-":
-        say(f"Wrote {_counted(rows, 'row')} to {out}.")
+            done = label_on_ray(parts, open_model, ray, cpus=threads, gpus=int(device == "cuda"))
+        else:
+            done = map(partial(label_part, model=open_model()), parts)
+        for each in done:
+            totals += each
+            advance(1)
+    return totals
 
 
 def _counted(number: int, noun: str) -> str:
@@ -87,7 +130,7 @@ def _counted(number: int, noun: str) -> str:
 
 
 @contextmanager
-def _progress(rows: int, hidden: bool) -> Iterator[Callable[[int], object]]:
+def _progress(total: int, unit: str, hidden: bool = False) -> Iterator[Callable[[int], object]]:
     if hidden or not sys.stderr.isatty():
         yield lambda done: None
         return
@@ -96,7 +139,7 @@ def _progress(rows: int, hidden: bool) -> Iterator[Callable[[int], object]]:
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-        yield partial(progress.advance, progress.add_task("Labelling", total=rows))
+        yield partial(progress.advance, progress.add_task(f"Labelling {unit}", total=total))
 
 
 def _show(labelling: Labelling) -> None:

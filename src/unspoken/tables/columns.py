@@ -1,12 +1,14 @@
 """Which column holds the texts, the gold labels and the predictions."""
 
-from collections.abc import Iterator, Sequence
-from itertools import count
+import re
+from collections.abc import Sequence
+from itertools import chain, count
 
 from unspoken.core.errors import UnspokenError
-from unspoken.core.labels import EMOTIONS, NEUTRAL, label_key
 from unspoken.tables import header
-from unspoken.tables.table import Table, as_text
+from unspoken.tables.table import SAMPLE_ROWS, Table, as_text
+
+_PREDICTION = re.compile(r"(unspoken\d*_)?prediction")
 
 
 def text_column(table: Table) -> int:
@@ -18,16 +20,20 @@ def text_column(table: Table) -> int:
     if len(exact) == 1 or len(everything) == 1:
         return (exact or everything)[0]
     sample = _sample(table)
-    named = [index for index in everything if header.is_named(table.names[index], header.TEXT_NAMES)]
-    prose = [index for index in everything if header.is_prose(sample[index])]
-    ending = [index for index in prose if header.TEXT_NAMES.intersection(header.name_words(table.names[index])[-1:])]
-    found = [index for index in prose if index in named or index in ending] or prose or named
-    if len(found) == 1 and (found[0] in named + ending or (header.could_be_name(table.names[found[0]]) and not named)):
-        return found[0]
+    named = {
+        index
+        for index, name in enumerate(table.names)
+        if header.is_named("".join(header.name_words(name)[-1:]), header.TEXT_NAMES)
+    }
+    prose = {index for index in everything if header.is_prose(sample[index])}
+    if len(found := (named & prose) or (named | prose)) == 1:
+        (index,) = found
+        if header.could_be_name(table.names[index]):  # or else the file may have no header
+            return index
     raise _not_found(table, "texts", "--text-column")
 
 
-def label_column(table: Table, text: int) -> int | None:
+def label_column(table: Table, text: int, names: frozenset[str] = header.LABEL_NAMES) -> int | None:
     """By the flag, by a usual name, or as the only column of emotions. None where there is no such column."""
     if table.source.label_column is not None:
         if (chosen := named_column(table, table.source.label_column, "--label-column")) == text:
@@ -39,8 +45,10 @@ def label_column(table: Table, text: int) -> int | None:
     if len(exact) == 1:
         return exact[0]
     sample = _sample(table)
-    named = [index for index in others if header.is_named(table.names[index], header.LABEL_NAMES)]
-    emotions = [index for index in others if _holds_emotions(sample[index]) and "prediction" not in table.names[index]]
+    named = [index for index in others if header.is_named(table.names[index], names)]
+    emotions = [
+        index for index in others if header.holds_emotions(sample[index]) and "prediction" not in table.names[index]
+    ]
     found = [index for index in named if index in emotions] or sorted({*named, *emotions})
     if len(found) > 1:
         raise no_label_column(table)
@@ -65,39 +73,31 @@ def new_names(labels: Sequence[str], taken: Sequence[str] = ()) -> list[str]:
     """The names of the columns that `predict` adds. Where one is taken, all get a prefix."""
     used = {name.strip().casefold() for name in taken}
     plain = ["prediction", "confidence", *(f"p_{label}" for label in labels)]
-    prefix = next(each for each in _prefixes() if used.isdisjoint((each + name).casefold() for name in plain))
+    prefixes = chain(["", "unspoken_"], (f"unspoken{number}_" for number in count(2)))
+    prefix = next(each for each in prefixes if used.isdisjoint((each + name).casefold() for name in plain))
     return [prefix + name for name in plain]
 
 
 def prediction_columns(names: Sequence[str]) -> dict[str, int]:
     """The columns that `predict` added last, by their names without the prefix."""
-    prefixes = [prefix for prefix, _ in zip(_prefixes(), names, strict=False) if f"{prefix}prediction" in names]
-    if not prefixes:
+    start = max((index for index, name in enumerate(names) if _PREDICTION.fullmatch(name)), default=None)
+    if start is None:
         return {}
-    start = names.index(f"{prefixes[-1]}prediction")
-    plain = {
-        name.removeprefix(prefixes[-1]): index for index, name in enumerate(names) if name.startswith(prefixes[-1])
-    }
+    prefix = names[start].removesuffix("prediction")
     return {
-        name: index
-        for name, index in plain.items()
-        if name in ("prediction", "confidence") or (name.startswith("p_") and index > start)
+        name.removeprefix(prefix): index
+        for index, name in enumerate(names)
+        if index == start or name == f"{prefix}confidence" or (name.startswith(f"{prefix}p_") and index > start)
     }
-
-
-def _prefixes() -> Iterator[str]:
-    yield from ("", "unspoken_")
-    yield from (f"unspoken{number}_" for number in count(2))
 
 
 def _sample(table: Table) -> list[list[str]]:
     batch = next(table.batches(), None)
-    return [[as_text(cell) for cell in column[:200]] for column in batch.columns] if batch else [[]] * len(table.names)
-
-
-def _holds_emotions(cells: list[str]) -> bool:
-    keys = [label_key(cell) for cell in cells if cell.strip()]
-    return sum(key in (*EMOTIONS, NEUTRAL) for key in keys) * 2 > len(keys)
+    return (
+        [[as_text(cell) for cell in column[:SAMPLE_ROWS]] for column in batch.columns]
+        if batch
+        else [[]] * len(table.names)
+    )
 
 
 def _not_found(table: Table, what: str, flag: str) -> UnspokenError:

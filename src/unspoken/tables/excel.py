@@ -16,13 +16,23 @@ from openpyxl.styles.numbers import is_datetime
 from unspoken.core.errors import UnspokenError, first_line
 from unspoken.tables import header
 from unspoken.tables.source import Source
-from unspoken.tables.table import Extra, Row, Table, as_text, as_valid_text, batched, fitted, is_filled, title_note
+from unspoken.tables.table import (
+    SAMPLE_ROWS,
+    Extra,
+    Row,
+    Table,
+    as_text,
+    as_valid_text,
+    batched,
+    fitted,
+    is_filled,
+    title_note,
+)
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 MAX_CELL_CHARACTERS = 32_767
 MAX_UNZIPPED_BYTES = 2**30
-_SAMPLE_ROWS = 300
 
 # XML cannot hold most control characters, so Excel spells them _x001B_, and escapes text that looks like that.
 _ESCAPED = re.compile("_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
@@ -59,7 +69,7 @@ def _chosen_sheet(file: IO[bytes], source: Source) -> tuple[list[Row], tuple[str
     book, results = (load_workbook(file, read_only=True, data_only=each) for each in (False, True))
     if source.sheet is None:
         visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        grids = {sheet.title: _grid(list(islice(_rows(sheet), _SAMPLE_ROWS))) for sheet in visible}
+        grids = {sheet.title: _grid(list(islice(_rows(sheet), SAMPLE_ROWS))) for sheet in visible}
         filled = [name for name, grid in grids.items() if any(grid)]
         found = [name for name in filled if _header(grids[name], source) is not None] or filled or list(grids)[:1]
         notes = (f"Read the sheet {found[0]!r}; choose another with --sheet.",) if len(filled) > 1 else ()
@@ -101,7 +111,7 @@ def _value(cell: Any) -> Any:
 
 
 def _grid(rows: list[Row]) -> list[list[str]]:
-    return [[as_text(cell) for cell in row.cells] for row in rows[:_SAMPLE_ROWS]]
+    return [[as_text(cell) for cell in row.cells] for row in rows[:SAMPLE_ROWS]]
 
 
 def _header(grid: header.Grid, source: Source) -> int | None:
@@ -139,7 +149,8 @@ def _require_fit(table: Table, width: int) -> None:
             for number, cell in zip(batch.numbers, column, strict=True):
                 if len(_escaped(cell)) > MAX_CELL_CHARACTERS:
                     raise UnspokenError(
-                        f"{table.source}, row {number}: an Excel cell holds {MAX_CELL_CHARACTERS:,} characters. {advice}"
+                        f"{table.source}, row {number}: an Excel cell holds at most "
+                        f"{MAX_CELL_CHARACTERS:,} characters. {advice}"
                     )
 
 

@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from statistics import median_low
 
+from unspoken.core.labels import EMOTIONS, NEUTRAL, label_key
 from unspoken.tables.source import Source
 
 TEXT_NAMES = frozenset(
     {"text", "tweet", "message", "comment", "review", "content", "body", "sentence", "post", "feedback", "utterance"}
 )
-LABEL_NAMES = frozenset({"label", "emotion", "gold", "class", "target", "category", "sentiment"})
+SURE_LABEL_NAMES = frozenset({"label", "emotion", "gold"})
+LABEL_NAMES = SURE_LABEL_NAMES | {"class", "target", "category", "sentiment"}
 MAX_TITLE_ROWS = 20
 
 Grid = Sequence[Sequence[str]]
@@ -35,6 +37,15 @@ def is_prose(cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells if cell.strip()]
     wordy = sum(len(re.findall(r"(?:^|\s)[^\s\w]*[^\W\d]", cell[:200])) >= 3 for cell in filled)
     return wordy > 0 and wordy * 3 >= len(filled)
+
+
+def is_emotion(cell: str) -> bool:
+    return label_key(cell) in (*EMOTIONS, NEUTRAL)
+
+
+def holds_emotions(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell.strip()]
+    return sum(map(is_emotion, filled)) * 2 > len(filled)
 
 
 def extent(row: Sequence[str]) -> int:

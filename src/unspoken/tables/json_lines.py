@@ -16,7 +16,7 @@ MAX_KEYS = 2_000
 def is_json_lines(file: IO[bytes], source: Source) -> bool:
     if source.suffix in (".jsonl", ".ndjson", ".json"):
         return True
-    first = next((line for line in read_lines(file, source) if line.strip()), "")
+    first = next((line for line in read_lines(file, source, "") if line.strip()), "")
     try:
         return bool(_object(first, 1, source))
     except UnspokenError:
@@ -25,7 +25,7 @@ def is_json_lines(file: IO[bytes], source: Source) -> bool:
 
 def read_json_lines(file: IO[bytes], source: Source) -> Table:
     def objects() -> Iterator[tuple[int, dict[str, Any], str]]:
-        for number, line in enumerate(read_lines(file, source), 1):
+        for number, line in enumerate(read_lines(file, source, ""), 1):
             if line := line.strip():
                 yield number, _object(line, number, source), line
 

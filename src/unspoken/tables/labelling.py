@@ -1,6 +1,7 @@
 """From a table's texts to the columns that `predict` adds."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,6 @@ import numpy as np
 
 from unspoken.core.errors import UnspokenError
 from unspoken.core.labels import UNSURE
-from unspoken.core.records import Predictions
 from unspoken.tables import columns
 from unspoken.tables.journal import Journal, Predict
 from unspoken.tables.output import beside, is_stream, new_file
@@ -20,31 +20,58 @@ _CALL_CHARACTERS = 600_000  # a tokenizer needs far more memory than its texts d
 _DECIMALS = 6
 
 
+@dataclass
+class Totals:
+    rows: int = 0
+    other_script: int = 0
+    resumed: int = 0
+    notes: tuple[str, ...] = ()
+
+    def __add__(self, other: "Totals") -> "Totals":
+        notes = tuple(dict.fromkeys(self.notes + other.notes))
+        return Totals(
+            self.rows + other.rows, self.other_script + other.other_script, self.resumed + other.resumed, notes
+        )
+
+
 class Labelling:
     """One run over one table. Making it reads the whole table, so that bad input is refused before any scoring."""
 
     def __init__(self, table: Table, labels: Sequence[str], predict: Predict) -> None:
         self.table = table
-        self.text_column = columns.text_column(table)
-        self.types = new_types(labels, table.names)
-        self.rows = sum(len(self.texts(batch)) for batch in table.batches())
-        self.other_script = 0
-        self.resumed = 0
         self._predict = predict
+        self._text_column = columns.text_column(table)
+        prediction, *scores = columns.new_names(labels, table.names)
+        self.types = {prediction: str, **dict.fromkeys(scores, float)}
+        self.totals = Totals(sum(len(self.texts(batch)) for batch in table.batches()), notes=table.notes)
+        if prefix := prediction.removesuffix("prediction"):
+            self.totals.notes += (f"The input has a column named like a new one, so all get the prefix '{prefix}'.",)
 
     def texts(self, batch: Batch) -> list[str]:
-        return texts_of(self.table, batch, self.text_column)
+        return texts_of(self.table, batch, self._text_column)
 
     def cells(self, batch: Batch, predict: Predict | None = None) -> list[list[Any]]:
-        cells = new_cells(self.texts(batch), predict or self._predict)
-        self.other_script += count_other_script(cells)
-        return cells
+        """The new columns, with None where a row has no answer."""
+        parts = [(predict or self._predict)(texts) for texts in _calls(self.texts(batch))]
+        labels = [label for part in parts for label in part.prediction]
+        scores = np.vstack([np.column_stack([part.confidence, part.probabilities]) for part in parts])
+        missing = np.isnan(scores)
+        self.totals.other_script += sum(labels[row] == UNSURE for row in np.flatnonzero(missing[:, 0]))
+        return [labels, *np.where(missing, np.array(None), scores.astype(float).round(_DECIMALS)).T.tolist()]
 
     def write(
-        self, path: Path | None, format: Format, job: str, advance: Callable[[int], object] = lambda rows: None
+        self,
+        path: Path | None,
+        format: Format,
+        job: str,
+        advance: Callable[[int], object] = lambda rows: None,
+        journal_file: Path | None = None,
     ) -> None:
-        """`job` is everything, apart from the texts, that the answers depend on. The same job resumes."""
-        saved = None if path is None or is_stream(path) else beside(path, "progress")
+        """`job` is everything, apart from the texts, that the answers depend on. The same job resumes.
+
+        The journal lies beside `path` until that is whole, unless the caller looks after a `journal_file`.
+        """
+        saved = journal_file or (None if path is None or is_stream(path) else beside(path, "progress"))
         journal = saved and Journal(saved, job, self._predict)
 
         def cells(batch: Batch) -> list[list[Any]]:
@@ -61,30 +88,9 @@ class Labelling:
             raise UnspokenError(
                 f"Could not write {path}: {error.strerror or error}. The same command goes on from here."
             ) from error
-        if saved and journal:
-            self.resumed = journal.resumed
+        self.totals.resumed = journal.resumed if journal else 0
+        if saved and not journal_file:
             saved.unlink(missing_ok=True)
-
-
-def new_types(labels: Sequence[str], taken: Sequence[str]) -> dict[str, type]:
-    prediction, *scores = columns.new_names(labels, taken)
-    return {prediction: str, **dict.fromkeys(scores, float)}
-
-
-def new_cells(texts: list[str], predict: Predict) -> list[list[Any]]:
-    """The new columns, with None where a row has no answer."""
-    parts = [predict(part) for part in _calls(texts)]
-    scores = np.vstack([_scores(part) for part in parts])
-    cells = np.where(np.isnan(scores), np.array(None), scores)
-    return [[label for part in parts for label in part.prediction], *cells.T.tolist()]
-
-
-def count_other_script(cells: list[list[Any]]) -> int:
-    return sum(label == UNSURE and confidence is None for label, confidence in zip(*cells[:2], strict=True))
-
-
-def _scores(answers: Predictions) -> np.ndarray:
-    return np.column_stack([answers.confidence, answers.probabilities]).astype(np.float64).round(_DECIMALS)
 
 
 def _calls(texts: list[str]) -> Iterator[list[str]]:

@@ -47,7 +47,7 @@ def new_file(path: Path | str | None, inputs: Iterable[Path | str] = ()) -> Iter
     else:
         target = Path(path).resolve()
         draft = beside(target, "draft")  # always the same name, so that the next run clears what a kill leaves
-        with _only_writer(target):
+        with only_writer(target):
             try:
                 draft.unlink(missing_ok=True)
                 with draft.open("xb") as file:
@@ -62,7 +62,7 @@ def new_file(path: Path | str | None, inputs: Iterable[Path | str] = ()) -> Iter
 
 
 @contextmanager
-def _only_writer(target: Path) -> Iterator[None]:
+def only_writer(target: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     lock = FileLock(beside(target, "lock"))

@@ -69,15 +69,19 @@ def _joined(pieces: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
 
 
 def write_parquet(file: IO[bytes], table: Table, extra: Extra) -> None:
-    schema = arrow_schema(table)
-    with pq.ParquetWriter(
-        file, with_extra(schema.empty_table(), extra.types, [[]] * len(extra.types)).schema
-    ) as writer:
+    schema = _schema(table)
+    added = [pa.field(name, _arrow_type({kind})) for name, kind in extra.types.items()]
+    with pq.ParquetWriter(file, pa.schema([*schema, *added], schema.metadata)) as writer:
         for batch in table.batches():
-            writer.write_table(with_extra(arrow_table(table, batch, schema), extra.types, extra.cells(batch)))
+            old = batch.native.columns if table.format == "parquet" else map(_array, batch.columns, schema)
+            writer.write_table(pa.table([*old, *map(_array, extra.cells(batch), added)], schema=writer.schema))
 
 
-def arrow_schema(table: Table) -> pa.Schema:
+def _array(cells: Sequence[Any], field: pa.Field) -> pa.Array:
+    return pa.array(list(map(as_valid_text, cells)) if field.type == pa.string() else cells, field.type)
+
+
+def _schema(table: Table) -> pa.Schema:
     """A column keeps its type if all its cells share a plain one, and is text otherwise."""
     if table.format == "parquet":
         return table.native
@@ -97,19 +101,3 @@ def _kind(cell: Any) -> Any:
 
 def _arrow_type(kinds: set[Any]) -> pa.DataType:
     return pa.int64() if kinds - {int} == {"long"} else _TYPES.get(frozenset(kinds), pa.string())
-
-
-def arrow_table(table: Table, batch: Batch, schema: pa.Schema) -> pa.Table:
-    if table.format == "parquet":
-        return batch.native
-    columns = zip(batch.columns, schema.types, strict=True)
-    return pa.table(
-        [pa.array(list(map(as_valid_text, cells)) if kind == pa.string() else cells, kind) for cells, kind in columns],
-        schema=schema,
-    )
-
-
-def with_extra(arrow: pa.Table, types: dict[str, type], columns: list[list[Any]]) -> pa.Table:
-    for (name, kind), cells in zip(types.items(), columns, strict=True):
-        arrow = arrow.append_column(name, pa.array(cells, _arrow_type({kind})))
-    return arrow

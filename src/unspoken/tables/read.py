@@ -38,6 +38,8 @@ class Contents:
 def open_table(source: Source) -> Iterator[Table]:
     """Tell the format by the content first, since names mislead: the shared task's TSV files end in .csv."""
     with open_bytes(source) as file:
+        if not file.read(1):
+            raise UnspokenError(f"{source} is empty.")
         is_excel = starts_with(file, b"PK\x03\x04")
         if source.sheet is not None and not is_excel:
             raise UnspokenError(f"{source} is not an Excel file, so --sheet does not apply.")
@@ -86,7 +88,7 @@ def read_texts(source: Source) -> list[str]:
 def read_labelled(source: Source) -> tuple[list[str], list[str]]:
     """Texts and their gold labels. A row that has neither is left out."""
     with open_table(source) as table:
-        contents = _contents(table)
+        contents = _contents(table, header.LABEL_NAMES)
         if contents.labels is None:
             raise columns.no_label_column(table)
     rows = list(zip(contents.numbers, contents.texts, contents.labels, strict=True))
@@ -111,7 +113,7 @@ def is_placeholder(labels: list[str]) -> bool:
 def read_contents(source: Source) -> Contents:
     """Everything in a file. Its placeholder labels, if that is what it has, count as none."""
     with open_table(source) as table:
-        contents = _contents(table)
+        contents = _contents(table, header.SURE_LABEL_NAMES)  # where labels are optional, `category` is not one
     if contents.labels and source.labels_file is None and is_placeholder(contents.labels):
         contents = replace(contents, labels=None)
     return replace(contents, predictions=_predictions(contents, source))
@@ -137,10 +139,10 @@ def _label_list(table: Table, column: int | None) -> list[str]:
     return lines[1:] if lines and header.is_named(lines[0], header.LABEL_NAMES | {"prediction"}) else lines
 
 
-def _contents(table: Table) -> Contents:
+def _contents(table: Table, label_names: frozenset[str]) -> Contents:
     source = table.source
     text = columns.text_column(table)
-    label = None if source.labels_file else columns.label_column(table, text)
+    label = None if source.labels_file else columns.label_column(table, text, label_names)
     cells: list[list[str]] = [[] for _ in table.names]
     numbers: list[int] = []
     for batch in table.batches():

@@ -15,7 +15,7 @@ from unspoken.tables.output import is_stream, new_file
 from unspoken.tables.source import suffix_of
 from unspoken.tables.table import Extra, Format, Table, as_text, table_of
 
-_FORMATS: dict[str, Format] = {
+FORMATS: dict[str, Format] = {
     ".csv": "csv",
     ".tsv": "tsv",
     ".jsonl": "jsonl",
@@ -29,11 +29,11 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def format_of(path: Path | str | None) -> Format:
-    if path is not None and suffix_of(path) in _FORMATS:
-        return _FORMATS[suffix_of(path)]
+    if path is not None and suffix_of(path) in FORMATS:
+        return FORMATS[suffix_of(path)]
     if is_stream(path):
         return "csv"
-    raise UnspokenError(f"Cannot tell the format of {path}. End its name in one of {', '.join(_FORMATS)}.")
+    raise UnspokenError(f"Cannot tell the format of {path}. End its name in one of {', '.join(FORMATS)}.")
 
 
 def write_rows(

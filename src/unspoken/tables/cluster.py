@@ -1,0 +1,97 @@
+"""The files of a folder, shared out among the workers of a Ray cluster."""
+
+import logging
+import os
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+from unittest.mock import patch
+
+from unspoken.core.errors import UnspokenError, first_line, needs_extra
+from unspoken.tables.folder import OpenModel, Part, label_part
+from unspoken.tables.labelling import Totals
+
+_RETRIES = 5
+
+
+class Worker:
+    """Opens the model once. Rows never pass through Ray: a worker reads and writes its files itself."""
+
+    def __init__(self, open_model: OpenModel) -> None:
+        self._model = cache(open_model)
+
+    def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
+        result: Totals | Exception
+        try:
+            result = label_part(pickle.loads(row["part"]), self._model())
+        except (UnspokenError, OSError) as error:  # for the user to read as it is, with no remote traceback
+            result = error
+        return {"result": pickle.dumps(result)}
+
+
+def label_on_ray(parts: list[Part], open_model: OpenModel, address: str, cpus: int, gpus: int) -> Iterator[Totals]:
+    with _connected(address) as ray:
+        resources = ray.cluster_resources()
+        fit = int(min(resources.get("CPU", 0) // cpus, resources.get("GPU", 0) if gpus else len(parts), len(parts)))
+        if not fit and address == "local":
+            raise UnspokenError(f"A worker needs {cpus} CPUs and {gpus} GPUs, which is more than this machine has.")
+        context = ray.data.DataContext.get_current()
+        context.enable_progress_bars = False
+        context.print_on_execution_start = False
+        results = ray.data.from_items(
+            [{"part": pickle.dumps(part)} for part in parts], override_num_blocks=len(parts)
+        ).map(
+            Worker,
+            fn_constructor_args=(open_model,),
+            compute=ray.data.ActorPoolStrategy(
+                min_size=1, initial_size=max(fit, 1), max_size=len(parts), max_tasks_in_flight_per_actor=1
+            ),
+            num_cpus=cpus,
+            num_gpus=gpus,
+            max_task_retries=_RETRIES,
+        )
+        try:
+            for row in results.iter_rows():
+                if isinstance(result := pickle.loads(row["result"]), Exception):
+                    raise result
+                yield result
+        except ray.exceptions.RayError as error:
+            raise UnspokenError(f"Ray gave up: {first_line(getattr(error, 'cause', error))}") from error
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    settings = {"RAY_USAGE_STATS_ENABLED": "0"}
+    if address == "local":
+        settings["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # despite its name, Ray's switch for loopback only
+    with patch.dict(os.environ, settings):
+        with needs_extra("ray"):
+            import ray
+            import ray.data
+
+        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+        try:
+            if address == "local":
+                _start_local(ray)
+            else:
+                ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise UnspokenError(f"Could not reach Ray at {address}: {first_line(error)}") from error
+        try:
+            yield ray
+        finally:
+            ray.shutdown()
+
+
+def _start_local(ray: Any) -> None:
+    """Even with the dashboard and usage statistics off, Ray's API server asks cloud metadata addresses where it runs.
+
+    Ray has no setting for that, so the server, which the job does not need, is kept from starting.
+    """
+    with (
+        patch("ray._private.node.Node.start_api_server"),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # in case Ray was imported earlier
+    ):
+        ray.init("local", include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False)
