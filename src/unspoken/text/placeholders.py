@@ -7,9 +7,9 @@ from unspoken.text.blank import BLANK_PATTERN
 
 _PATTERN = re.compile(
     rf"(?P<blank>{BLANK_PATTERN.pattern})"
-    r"|(?P<mention>@USERNAME|(?<!\w)@\w+)"
+    r"|(?P<mention>(?-i:@USERNAME)|(?<!\w)@\w+)"
     r"|(?P<newline>\[NEWLINE\]|\r\n?|\n)"
-    r"|(?P<url>http://url\.removed|(?:https?://|\bwww\.)[^\s\[]+)",
+    r"|(?P<url>http://url\.removed|(?:https?://|\bwww\.)[^\s\[\u2000-\u3299\U0001f000-\U0001faff]+)",  # no emoji
     re.IGNORECASE,
 )
 

@@ -30,6 +30,7 @@ def export_network(network: ClozeNetwork, folder: Path, weights: str, windows: l
     expected = torch.cat([_Unpadded(network)(torch.tensor([w.pieces]), torch.tensor([w.blank]))[0] for w in windows])
     adapter = {name: weight.half().numpy() for name, weight in learning_weights(network).items()}
     (folder / ADAPTER_FILE).write_bytes(save(adapter))
+    network.load_state_dict({name: torch.from_numpy(weight) for name, weight in adapter.items()}, strict=False)
 
     def error() -> float:
         logits = Session(folder, threads=torch.get_num_threads(), device="cpu").run("logits", windows)

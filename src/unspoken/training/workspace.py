@@ -16,7 +16,7 @@ from unspoken.core.manifest import MANIFEST_FILE
 
 @contextmanager
 def workspace(out: Path, job: object) -> Iterator[Path]:
-    """Claim `OUT.unfinished` for `job`, which is all that the result depends on, and remove it when the block ends well.
+    """Claim `OUT.unfinished` for `job`, all that the result depends on, and remove it when the block ends well.
 
     A file named after the job marks the folder as ours, so only the same job resumes in it.
     """
