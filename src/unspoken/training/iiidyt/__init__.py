@@ -1,0 +1,1 @@
+"""The `iiidyt` recipe: frozen token features, their cache, and the BiLSTM that learns from them."""
