@@ -1,5 +1,6 @@
 """Tells which emotion a text conveys, even when no word names it."""
 
+from unspoken.ablation import ablate
 from unspoken.api import distill, evaluate, evaluate_predictions, train
 from unspoken.classifier import Classifier, load
 from unspoken.core.errors import UnspokenError
@@ -11,6 +12,7 @@ __all__ = [
     "Classifier",
     "Prediction",
     "UnspokenError",
+    "ablate",
     "distill",
     "ensemble",
     "evaluate",

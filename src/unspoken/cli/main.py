@@ -6,13 +6,16 @@ import sys
 
 import typer
 
+from unspoken.cli.ablate import ablate
 from unspoken.cli.console import SayHandler, say
 from unspoken.cli.distill import distill
 from unspoken.cli.download import download
 from unspoken.cli.ensemble import ensemble
 from unspoken.cli.evaluate import evaluate
+from unspoken.cli.explain import explain
 from unspoken.cli.mask import mask
 from unspoken.cli.predict import predict
+from unspoken.cli.serve import serve
 from unspoken.cli.tokenize import tokenize
 from unspoken.cli.train import train
 from unspoken.core.errors import UnspokenError
@@ -34,8 +37,11 @@ def _show_notices() -> None:
 
 app.command()(predict)
 app.command()(evaluate)
+app.command()(explain)
+app.command()(serve)
 app.command()(train)
 app.command()(distill)
+app.command()(ablate)
 app.command()(download)
 app.command()(tokenize)
 app.command()(mask)
