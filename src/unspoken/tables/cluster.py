@@ -13,8 +13,6 @@ from unspoken.core.errors import UnspokenError, first_line, needs_extra
 from unspoken.tables.folder import OpenModel, Part, label_part
 from unspoken.tables.labelling import Totals
 
-_RETRIES = 5
-
 
 class Worker:
     """Opens the model once. Rows never pass through Ray: a worker reads and writes its files itself."""
@@ -50,7 +48,6 @@ def label_on_ray(parts: list[Part], open_model: OpenModel, address: str, cpus: i
             ),
             num_cpus=cpus,
             num_gpus=gpus,
-            max_task_retries=_RETRIES,
         )
         try:
             for row in results.iter_rows():
@@ -63,7 +60,10 @@ def label_on_ray(parts: list[Part], open_model: OpenModel, address: str, cpus: i
 
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
-    settings = {"RAY_USAGE_STATS_ENABLED": "0"}
+    settings = {
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal"),
+    }
     if address == "local":
         settings["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # despite its name, Ray's switch for loopback only
     with patch.dict(os.environ, settings):
@@ -89,9 +89,12 @@ def _start_local(ray: Any) -> None:
     """Even with the dashboard and usage statistics off, Ray's API server asks cloud metadata addresses where it runs.
 
     Ray has no setting for that, so the server, which the job does not need, is kept from starting.
+    Ray asks the same addresses about any TPU that it finds, so it is told that there is none.
     """
     with (
         patch("ray._private.node.Node.start_api_server"),
         patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # in case Ray was imported earlier
     ):
-        ray.init("local", include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False)
+        ray.init(
+            "local", include_dashboard=False, resources={"TPU": 0}, logging_level=logging.ERROR, log_to_driver=False
+        )

@@ -10,8 +10,9 @@ from typing import IO, Any
 from unspoken.core.errors import UnspokenError
 from unspoken.tables.layout import NO_SEPARATOR, Layout, find_layout, grid_of
 from unspoken.tables.source import MAX_LINE_CHARACTERS, Source, read_lines
-from unspoken.tables.table import SAMPLE_ROWS, Row, Table, batched, fitted, title_note
+from unspoken.tables.table import MAX_COLUMNS, SAMPLE_ROWS, Row, Table, batched, fitted, title_note
 
+_SAMPLE_CHARACTERS = 2_000_000
 # A quoted first cell, a doubled quote in a quoted last cell, or the end of a cell that holds a line break.
 _CSV_QUOTING = re.compile(r'^"|\t"[^"]*""|^[^\t]*"\s*$')
 
@@ -22,8 +23,13 @@ def read_delimited(file: IO[bytes], source: Source) -> Table:
     lines = partial(read_lines, file, source)
     # Where LF ends the lines, a CR outside quotes is part of a text.
     newline = "\n" if any(line.endswith("\n") for line in islice(lines(""), SAMPLE_ROWS)) else ""
-    sample = [line[:10_000] for line in islice(lines(newline), SAMPLE_ROWS)]
-    layout = find_layout(sample, source)
+    sample = _sample(lines(newline))
+    try:
+        layout = find_layout(sample, source)
+    except csv.Error as error:
+        raise UnspokenError(f"{source}: the limit is {MAX_LINE_CHARACTERS:,} characters a cell.") from error
+    if len(layout.names) > MAX_COLUMNS:
+        raise UnspokenError(f"{source} has {len(layout.names):,} columns; the limit is {MAX_COLUMNS:,}.")
     quoted = _is_quoted(lambda: islice(lines(newline), layout.skip, None), layout)
 
     def rows() -> Iterator[Row]:
@@ -32,6 +38,16 @@ def read_delimited(file: IO[bytes], source: Source) -> Table:
 
     notes = title_note(grid_of(sample, layout.separator)[: layout.titles])
     return Table(source, "csv", layout.names, lambda: batched(rows()), notes)
+
+
+def _sample(lines: Iterator[str]) -> list[str]:
+    sample: list[str] = []
+    characters = 0
+    for line in islice(lines, SAMPLE_ROWS):
+        sample.append(line)
+        if (characters := characters + len(line)) > _SAMPLE_CHARACTERS:
+            break
+    return sample
 
 
 def _is_quoted(lines: Callable[[], Iterator[str]], layout: Layout) -> bool:

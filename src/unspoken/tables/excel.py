@@ -17,6 +17,7 @@ from unspoken.core.errors import UnspokenError, first_line
 from unspoken.tables import header
 from unspoken.tables.source import Source
 from unspoken.tables.table import (
+    MAX_COLUMNS,
     SAMPLE_ROWS,
     Extra,
     Row,
@@ -25,12 +26,10 @@ from unspoken.tables.table import (
     as_valid_text,
     batched,
     fitted,
-    is_filled,
     title_note,
 )
 
 MAX_ROWS = 1_048_576
-MAX_COLUMNS = 16_384
 MAX_CELL_CHARACTERS = 32_767
 MAX_UNZIPPED_BYTES = 2**30
 
@@ -48,7 +47,7 @@ def read_excel(file: IO[bytes], source: Source) -> Table:
     except Exception as error:  # zip, XML and openpyxl errors have no common base
         raise UnspokenError(f"{source} cannot be read as an .xlsx workbook: {first_line(error)}") from error
     margin = min(
-        (next(i for i, cell in enumerate(row.cells) if is_filled(cell)) for row in rows if row.cells), default=0
+        (next(i for i, cell in enumerate(row.cells) if cell is not None) for row in rows if row.cells), default=0
     )
     rows = [Row(number, cells[margin:], formats[margin:]) for number, cells, formats in rows]
     grid = _grid(rows)
@@ -94,7 +93,7 @@ def _rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # the size that a file declares is often wrong
     for number, cells in enumerate(islice(sheet.iter_rows(), MAX_ROWS), 1):
         values = [_value(cell) for cell in cells]
-        while values and not is_filled(values[-1]):
+        while values and values[-1] in (None, ""):
             values.pop()
         yield Row(number, values, [cell.number_format for cell in cells[: len(values)]])
 

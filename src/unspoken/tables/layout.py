@@ -40,7 +40,7 @@ def find_layout(sample: list[str], source: Source) -> Layout:
     ]
     if named:
         evenness, layout = max(named, key=lambda each: each[0])
-        if evenness >= _MOST or (is_table and lone is None):
+        if evenness >= _MOST or (lone is None and (is_table or (layout.titles == 0 and _are_names(layout.names)))):
             return layout
 
     starts = {separator: header.full_header(grid) for separator, grid in grids.items()}
@@ -48,7 +48,7 @@ def find_layout(sample: list[str], source: Source) -> Layout:
     start = starts[separator]
     first, *rows = grids[separator][start:] or [[]]
     is_even = _evenness([first, *rows]) >= _MOST
-    has_names = len(first) > 1 and all(header.could_be_name(name) and name[0] != " " for name in first if name)
+    has_names = _are_names(first)
     if is_even and (is_table or separator == "\t") and (names := _names_by_content([first, *rows])):
         return Layout(separator, names, start, has_header=False)
     if is_even and has_names and rows and (source.suffix != ".txt" or separator == "\t"):
@@ -103,6 +103,11 @@ def _names_by_content(grid: list[list[str]]) -> list[str] | None:
     if sum(emotions) != 1 or sum(prose) != 1:
         return None
     return ["label" if emotions[i] else "text" if prose[i] else f"column_{i + 1}" for i in range(len(columns))]
+
+
+def _are_names(cells: list[str]) -> bool:
+    """A space after a comma makes `Thanks, team` a text."""
+    return len(cells) > 1 and all(header.could_be_name(cell) and cell[0] != " " for cell in cells if cell)
 
 
 def _evenness(grid: header.Grid) -> float:

@@ -153,7 +153,7 @@ def _contents(table: Table, label_names: frozenset[str]) -> Contents:
     if source.labels_file:
         with open_table(Source(source.labels_file, encoding=source.encoding)) as file:
             labels = _label_list(file, None)
-        if len(labels) != len(numbers):
+        if len(labels) != len(numbers) or labels[-1:] == [""]:  # then empty lines stand for no row
             labels = [label for label in labels if label]
         if len(labels) != len(numbers):
             raise UnspokenError(

@@ -12,6 +12,7 @@ from unspoken.tables.source import Source
 # Enough rows to keep a model busy, and few enough characters to keep memory flat where cells are long.
 BATCH_ROWS = 4096
 BATCH_CHARACTERS = 8_000_000
+MAX_COLUMNS = 16_384  # as in Excel
 SAMPLE_ROWS = 300  # that are looked at to find the header and the columns
 _CELL_CHARACTERS = 50  # what even an empty cell costs
 
