@@ -70,9 +70,11 @@ def test_a_transformer_is_not_run_for_cached_rows_and_prediction_caches_nothing(
     monkeypatch.setattr(TransformerEmbedder, "embed", lambda self, words: read.extend(words) or embed(self, words))
     unspoken.train(*tiny_rows, tmp_path / "half", recipe="iiidyt", settings=settings | {"train_share": 0.5}, seed=1)
     again = unspoken.train(*tiny_rows, tmp_path / "again", recipe="iiidyt", settings=settings)
-    assert read == [["."], ["."]]  # from opening the finished models
+    assert not read
     assert sorted(cache.rglob("*")) == files
-    np.testing.assert_allclose(again.predict_proba(["something new"]), expected[:1], atol=1e-6)
+    for each in (first, again):
+        np.testing.assert_allclose(each.predict_proba(["something new"]), expected[:1], atol=1e-6)
+    assert len(read) == 1  # open models share their embedder's work
 
 
 def test_elmo_with_tags_from_the_command_line(cli, shared, tiny_rows, tmp_path):

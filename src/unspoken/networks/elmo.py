@@ -40,6 +40,16 @@ def character_ids(tokens: Sequence[str], slots: int) -> Tensor:
     return torch.from_numpy(ids)
 
 
+class Linear(nn.Linear):
+    """Torch sends float32 products to MKL, which on AMD CPUs runs them at about half of oneDNN's speed."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        learns = self.weight.requires_grad  # this operator has no gradient
+        if x.is_cpu and x.dtype == torch.float32 and torch.backends.mkldnn.is_available() and not learns:
+            return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, "none", [], "")
+        return super().forward(x)
+
+
 class TokenEncoder(nn.Module):
     """Character ids, U x slots, to vectors that know no context, U x P."""
 
@@ -50,8 +60,8 @@ class TokenEncoder(nn.Module):
         self.characters = nn.Embedding(_FILLER + 1, shape.character_width)
         self.filters = nn.ModuleList(nn.Conv1d(shape.character_width, count, width) for width, count in shape.filters)
         self.activation = torch.tanh if shape.activation == "tanh" else torch.relu
-        self.highways = nn.ModuleList(nn.Linear(features, 2 * features) for _ in range(shape.highways))
-        self.projection = nn.Linear(features, shape.width)
+        self.highways = nn.ModuleList(Linear(features, 2 * features) for _ in range(shape.highways))
+        self.projection = Linear(features, shape.width)
 
     def forward(self, ids: Tensor) -> Tensor:
         # Filler takes part in the max, but every window of nothing but filler gives the same value, so one is enough.
@@ -70,9 +80,9 @@ class ClippedLstm(nn.Module):
     def __init__(self, shape: ElmoShape) -> None:
         super().__init__()
         self.shape = shape
-        self.from_input = nn.Linear(shape.width, 4 * shape.cell_width)
-        self.from_output = nn.Linear(shape.width, 4 * shape.cell_width, bias=False)
-        self.projection = nn.Linear(shape.cell_width, shape.width, bias=False)
+        self.from_input = Linear(shape.width, 4 * shape.cell_width)
+        self.from_output = Linear(shape.width, 4 * shape.cell_width, bias=False)
+        self.projection = Linear(shape.cell_width, shape.width, bias=False)
 
     def forward(self, inputs: Tensor, steps: Sequence[Tensor], output: Tensor, cell: Tensor) -> Tensor:
         """The outputs of all steps, one after the other. `output` and `cell` are advanced in place.
@@ -83,7 +93,7 @@ class ClippedLstm(nn.Module):
         from_input = self.from_input(inputs)
         for rows in steps:
             live = len(rows)
-            gates = from_input.index_select(0, rows).addmm_(output[:live], self.from_output.weight.T)
+            gates = self.from_output(output[:live]).add_(from_input.index_select(0, rows))
             write, keep, show = gates[:, : -shape.cell_width].sigmoid_().chunk(3, dim=1)
             candidate = gates[:, -shape.cell_width :].tanh_()
             kept = cell[:live].mul_(keep).addcmul_(write, candidate).clamp_(-shape.cell_clip, shape.cell_clip)

@@ -1,8 +1,7 @@
-"""An `iiidyt` model folder to probabilities. Features are computed afresh, in float32, and never cached."""
+"""An `iiidyt` model folder to probabilities. Features are computed in float32, and never written to disk."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from threading import Lock
 
 import msgspec
 import numpy as np
@@ -13,7 +12,8 @@ from unspoken.core.errors import UnspokenError
 from unspoken.core.manifest import MANIFEST_FILE, Base, Manifest
 from unspoken.core.model import Floats, softmax
 from unspoken.text.blank import has_blank
-from unspoken.training.iiidyt.embedder import Frozen, like_lengths, open_embedder
+from unspoken.training.iiidyt.embedder import like_lengths, open_embedder
+from unspoken.training.iiidyt.live import LiveFeatures, live_features
 from unspoken.training.iiidyt.network import WEIGHTS_FILE, IiidytInputs, build_network
 from unspoken.training.iiidyt.sentences import Sentence, sentences_of
 from unspoken.training.recipes import Iiidyt
@@ -28,12 +28,12 @@ class IiidytModel:
             raise UnspokenError("Torch finds no CUDA device here. Use --device cpu.")
         self.labels, self._manifest = manifest.labels, manifest
         self._recipe = msgspec.convert(manifest.recipe | {"template": manifest.text.template}, Iiidyt)
-        self._embedder = _frozen_weights(folder, manifest.base or Base(self._recipe.embedder), self._recipe, device)
+        self._frozen = _frozen_weights(folder, manifest.base or Base(self._recipe.embedder), self._recipe, device)
         weights = load_file(folder / WEIGHTS_FILE)
         self._network = build_network(self._recipe, len(weights["center"]), len(self.labels))
         self._network.load_state_dict(weights)
         self._network.requires_grad_(False).to(device).eval()
-        self._threads, self._device, self._lock = threads, device, Lock()
+        self._threads, self._device = threads, device
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
         logits = self._mean_over_windows(texts, logits=True) / np.float32(self._manifest.temperature)
@@ -46,12 +46,11 @@ class IiidytModel:
 
     def _mean_over_windows(self, texts: Sequence[str], *, logits: bool) -> Floats:
         total, counts = torch.empty(0), torch.zeros(len(texts), 1)
-        with self._lock:
+        with self._frozen.turn(texts):
             if self._threads:
                 torch.set_num_threads(self._threads)
             for owners, sentences in self._groups(texts):
-                features = self._embedder.embed([self._embedder.words(sentence) for sentence in sentences])
-                inputs = IiidytInputs(sentences, features, self._recipe)
+                inputs = IiidytInputs(sentences, self._frozen.features(sentences), self._recipe)
                 for rows in like_lengths(inputs.lengths.tolist(), _TOKENS_A_BATCH):
                     vectors = self._network.embed(*(part.to(self._device) for part in inputs.batch(np.array(rows))))
                     values = (self._network.logits(vectors) if logits else vectors).cpu()
@@ -76,13 +75,12 @@ class IiidytModel:
             yield owners, sentences
 
 
-def _frozen_weights(folder: Path, base: Base, recipe: Iiidyt, device: str) -> Frozen:
+def _frozen_weights(folder: Path, base: Base, recipe: Iiidyt, device: str) -> LiveFeatures:
     advice = f"Put them back, or write their new place as base.name in its {MANIFEST_FILE}."
     try:
         embedder = open_embedder(base, recipe.layers, device)
         if embedder.base.revision == base.revision:
-            embedder.embed([["."]])  # reads the weights now, so that a failure comes before any output
-            return embedder
+            return live_features(embedder, recipe.layers, device)
     except UnspokenError as error:
         raise UnspokenError(f"{folder} needs the frozen weights that it was trained on. {error} {advice}") from error
     raise UnspokenError(f"The frozen weights {base.name} have changed since {folder} was trained. {advice}")
