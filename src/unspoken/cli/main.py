@@ -15,6 +15,7 @@ from unspoken.cli.evaluate import evaluate
 from unspoken.cli.explain import explain
 from unspoken.cli.mask import mask
 from unspoken.cli.predict import predict
+from unspoken.cli.report import report
 from unspoken.cli.serve import serve
 from unspoken.cli.tokenize import tokenize
 from unspoken.cli.train import train
@@ -44,6 +45,7 @@ app.command()(distill)
 app.command()(ablate)
 app.command()(download)
 app.command()(tokenize)
+app.command()(report)
 app.command()(mask)
 app.command()(ensemble)
 
