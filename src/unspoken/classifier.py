@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,9 @@ from unspoken.core.records import Prediction, Predictions
 from unspoken.loading import find_folder, open_model, reading
 from unspoken.text.script import mostly_other_script
 from unspoken.text.seen import Hashes, read_seen, text_hashes
+
+if TYPE_CHECKING:
+    from unspoken.analysis.explanation import Explanation
 
 Texts = Iterable[str | None]
 
@@ -59,6 +62,23 @@ class Classifier:
     def predict_proba(self, texts: Texts, *, only: Sequence[str] | None = None) -> Floats:
         """An N x K array in the order of `labels`. The row of an empty or unreadable text is NaN."""
         return self._probabilities(as_texts(texts), only)
+
+    def predict_frame(self, texts: Texts, *, only: Sequence[str] | None = None, min_confidence: float = 0.0) -> Any:
+        """What `predict` gives, as a dataframe: in pandas, with the same index, for a pandas series, else in Polars."""
+        from unspoken.tables.frames import prediction_frame
+
+        return prediction_frame(self.predict_columns(texts, only=only, min_confidence=min_confidence), like=texts)
+
+    def explain(
+        self, text: str | None, *, label: str | None = None, only: Sequence[str] | None = None
+    ) -> "Explanation":
+        """Which tokens of one text speak for and against `label`, by default the predicted one."""
+        from unspoken.analysis.explanation import explain
+
+        if not isinstance(text, str) and isinstance(text, Iterable):
+            raise UnspokenError(f"Expected one text to explain, but got a {type(text).__name__}. Call it on each.")
+        choices = len(set(label_indices(only or self.labels, self.labels)))
+        return explain(as_texts([text])[0], partial(self.predict_columns, only=only), label, choices)
 
     @property
     def can_embed(self) -> bool:
