@@ -1,0 +1,1 @@
+"""HTTP: a classifier behind an API and a page."""
