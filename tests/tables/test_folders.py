@@ -43,7 +43,7 @@ def test_a_bad_file_holds_back_the_folder_and_the_rest_is_not_scored_again(cli, 
     assert not (tmp_path / "out").exists()
     (folder / "b.csv").write_text("id,text\n1,one\n")
     assert "had labelled 3 rows" in cli(*command).stderr
-    assert sorted(os.listdir(tmp_path)) == ["in", "out"]
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["in", "out"]
 
 
 def test_ray_stays_on_loopback_and_equals_one_machine_when_a_worker_is_killed(cli, tiny_model, tmp_path):

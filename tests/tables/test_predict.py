@@ -48,7 +48,7 @@ def test_every_format_holds_the_rows_and_the_models_answers(predict, posts, tiny
     assert contents.columns[:2] == [[f"00{number}" for number in range(6)], TEXTS]
     assert read_predictions(out) == expected.prediction
     np.testing.assert_allclose(contents.predictions.probabilities, expected.probabilities, atol=1e-5)
-    assert sorted(os.listdir(posts.parent)) == [out.name, posts.name]
+    assert sorted(each.name for each in posts.parent.iterdir()) == [out.name, posts.name]
 
 
 def test_a_pipe_gets_csv_and_an_empty_text_gets_empty_cells(predict, posts):
@@ -118,7 +118,7 @@ def test_a_refusal_is_one_line_and_writes_nothing(predict, posts, monkeypatch, a
     before = posts.read_bytes()
     code, stdout, stderr = predict(posts, *arguments)
     assert (code, stdout, stderr.count("\n")) == (1, "", 1) and message in stderr
-    assert (os.listdir(), posts.read_bytes()) == (["posts.csv"], before)
+    assert (list(posts.parent.iterdir()), posts.read_bytes()) == ([posts], before)
 
 
 def test_a_late_fault_is_found_before_any_row_is_written(predict, tmp_path):
@@ -164,7 +164,7 @@ def test_a_killed_run_resumes(predict, tiny_model, tmp_path):
     assert process.returncode == -signal.SIGKILL and not out.exists()
     assert "Resumed" in predict(path, "-o", out).stderr
     assert out.read_text() == predict(path, "--format", "jsonl").stdout
-    assert sorted(os.listdir(tmp_path)) == [path.name, out.name]
+    assert sorted(each.name for each in tmp_path.iterdir()) == [path.name, out.name]
 
 
 def test_one_text_needs_no_table_library(tiny_model):

@@ -85,6 +85,13 @@ def test_quotes_in_unquoted_tsv_are_text(saved, header, labels):
     assert read_labelled(saved(content)) == (texts, labels)
 
 
+@pytest.mark.parametrize("line", ["{label},{text}", "{text};{label}", '"{label}"\t"{text}"', "{label}\t{text}\t"])
+def test_own_labels_with_no_header(saved, line):
+    texts, labels = ["It will not start", "Thanks for the help", "The screen went black"], ["bug", "praise", "bug"]
+    content = "\n".join(line.format(label=label, text=text) for label, text in zip(labels, texts, strict=True))
+    assert read_labelled(saved(content)) == (texts, labels)
+
+
 def test_the_shared_tasks_files(shared):
     folder = shared / "data" / "iest"
     lines = (folder / "test-text-labels.csv").read_bytes().decode().split("\n")[:-1]

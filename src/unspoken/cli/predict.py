@@ -1,5 +1,6 @@
 """`unspoken predict`."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -49,6 +50,7 @@ def predict(
         raise UnspokenError("Give a file or --text, not both.")
     if not file and not text and sys.stdin.isatty():
         raise UnspokenError('Give a file, or a text such as --text "The bus left without me."')
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool holds on to freed memory
     source = Source(file or "-", text_column=text_column, sheet=sheet, encoding=encoding)
     folder = find_folder(model)
     choices = (split_only(only), min_confidence)

@@ -38,17 +38,11 @@ def label_on_ray(parts: list[Part], open_model: OpenModel, address: str, cpus: i
         context = ray.data.DataContext.get_current()
         context.enable_progress_bars = False
         context.print_on_execution_start = False
-        results = ray.data.from_items(
-            [{"part": pickle.dumps(part)} for part in parts], override_num_blocks=len(parts)
-        ).map(
-            Worker,
-            fn_constructor_args=(open_model,),
-            compute=ray.data.ActorPoolStrategy(
-                min_size=1, initial_size=max(fit, 1), max_size=len(parts), max_tasks_in_flight_per_actor=1
-            ),
-            num_cpus=cpus,
-            num_gpus=gpus,
+        files = ray.data.from_items([{"part": pickle.dumps(part)} for part in parts], override_num_blocks=len(parts))
+        pool = ray.data.ActorPoolStrategy(
+            min_size=1, initial_size=max(fit, 1), max_size=len(parts), max_tasks_in_flight_per_actor=1
         )
+        results = files.map(Worker, fn_constructor_args=(open_model,), compute=pool, num_cpus=cpus, num_gpus=gpus)
         try:
             for row in results.iter_rows():
                 if isinstance(result := pickle.loads(row["result"]), Exception):
@@ -60,12 +54,10 @@ def label_on_ray(parts: list[Part], open_model: OpenModel, address: str, cpus: i
 
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
-    settings = {
-        "RAY_USAGE_STATS_ENABLED": "0",
-        "RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal"),
-    }
+    log_level = os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")
+    settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_BACKEND_LOG_LEVEL": log_level}
     if address == "local":
-        settings["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # despite its name, Ray's switch for loopback only
+        settings["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # despite its name, this means loopback only
     with patch.dict(os.environ, settings):
         with needs_extra("ray"):
             import ray

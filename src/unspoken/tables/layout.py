@@ -40,7 +40,8 @@ def find_layout(sample: list[str], source: Source) -> Layout:
     ]
     if named:
         evenness, layout = max(named, key=lambda each: each[0])
-        if evenness >= _MOST or (lone is None and (is_table or (layout.titles == 0 and _are_names(layout.names)))):
+        is_likely = is_table or (_are_names(layout.names) and (layout.titles == 0 or evenness > 0.5))
+        if evenness >= _MOST or (is_likely and lone is None):
             return layout
 
     starts = {separator: header.full_header(grid) for separator, grid in grids.items()}
@@ -96,13 +97,18 @@ def _task_file_start(sample: list[str], source: Source) -> int | None:
 
 
 def _names_by_content(grid: list[list[str]]) -> list[str] | None:
-    """A column of emotions that starts in the first row shows that there is no header."""
+    """Labels that start in the first row show that there is no header: emotions, or names that repeat beside texts."""
     columns = list(zip(*(row for row in grid if len(row) == len(grid[0])), strict=True))
-    emotions = [header.is_emotion(cells[0]) and header.holds_emotions(cells) for cells in columns]
+    is_pair = sum(map(any, columns)) == 2 and not _are_names(grid[0])
     prose = [header.is_prose(cells) for cells in columns]
-    if sum(emotions) != 1 or sum(prose) != 1:
+    labels = [
+        (header.is_emotion(first) and header.holds_emotions([first, *rest]))
+        or (is_pair and header.could_be_name(first) and first in rest)
+        for first, *rest in columns
+    ]
+    if sum(labels) != 1 or sum(prose) != 1 or labels == prose:
         return None
-    return ["label" if emotions[i] else "text" if prose[i] else f"column_{i + 1}" for i in range(len(columns))]
+    return ["label" if labels[i] else "text" if prose[i] else f"column_{i + 1}" for i in range(len(columns))]
 
 
 def _are_names(cells: list[str]) -> bool:

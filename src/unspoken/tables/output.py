@@ -23,15 +23,14 @@ def beside(path: Path | str, ending: str) -> Path:
 
 
 def require_writable(path: Path | str | None, inputs: Iterable[Path | str] = ()) -> None:
-    if path is None or str(path) == "-":
-        return
-    path = Path(path)
-    if path.is_dir():
-        raise UnspokenError(f"{path} is a folder. Name a file to write.")
-    if path.is_file() and any(Path(each).exists() and path.samefile(each) for each in inputs):
-        raise UnspokenError(f"{path} is an input, which is never overwritten. Choose another output.")
-    if not path.parent.is_dir():
-        raise UnspokenError(f"There is no folder {path.parent} to write {path.name} in.")
+    piped = path is None or str(path) == "-"
+    target = Path("/dev/stdout" if piped else str(path))  # a shell can point standard output at an input, too
+    if target.is_file() and any(Path(each).exists() and target.samefile(each) for each in inputs):
+        raise UnspokenError(f"{target} is an input, which is never overwritten. Choose another output.")
+    if target.is_dir():
+        raise UnspokenError(f"{target} is a folder. Name a file to write.")
+    if not is_stream(path) and not (target.parent.is_dir() and os.access(target.resolve().parent, os.W_OK)):
+        raise UnspokenError(f"Cannot write {target}: there is no folder {target.parent}, or it is read-only.")
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from unspoken.core.errors import UnspokenError, first_line
 from unspoken.tables.source import Source
 from unspoken.tables.table import BATCH_CHARACTERS, BATCH_ROWS, Batch, Extra, Table, as_valid_text, distinct
 
-_PIECE_ROWS = 128
+_PIECE_ROWS = 32
 _TYPES = {
     frozenset({bool}): pa.bool_(),
     frozenset({int}): pa.int64(),
