@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 OnProgress = Callable[[str, int, int], None]
 Model = str | Path | Classifier
 _BATCH_ROWS = 2048
+_SHIPPED = ("fast", "accurate")
 
 
 def write_report(
@@ -70,9 +71,10 @@ def write_report(
     groups = None if by is None else (by, by_value(_cells(source, contents, by, "--by", with_text)))
     periods = None if time is None else _periods(source, contents, time, with_text, period, date_order)
 
-    given = [models] if isinstance(models, Model) else list(models)
+    given: list[Model] = [models] if isinstance(models, Model) else list(models)
     stored = None if given else contents.predictions
-    classifiers = {} if stored else _open(given or ["fast"], threads, device)
+    given = given or ([] if stored else ["fast"])
+    classifiers = _open(given, threads, device)
     known = stored_labels(stored, str(source)) if stored else [x for each in classifiers.values() for x in each.labels]
     gold, notes = (None, []) if unlabelled else _gold(source, contents, known, stored, only)
     labels = with_no_answer(order_labels([*known, *filter(None, gold or ())]))
@@ -93,7 +95,8 @@ def write_report(
     gold_positions = positions(gold or [""] * len(texts), labels)
     gold_positions[gold_positions == labels.index(NO_PREDICTION)] = NO_GOLD
     first = classifiers.get(answers[0].name)
-    histories, selections = _records({name: each.folder for name, each in classifiers.items()})
+    own = [name for name, model in zip(classifiers, given, strict=True) if model not in _SHIPPED]
+    histories, selections = _records({name: classifiers[name].folder for name in own})
     material = Material(
         rows=Rows(texts, np.array(contents.numbers), labels, gold_positions, answers),
         by=groups,
@@ -137,7 +140,7 @@ def _open(models: Sequence[Model], threads: int | None, device: str) -> dict[str
     if len({each.folder for each in opened}) < len(opened):
         raise UnspokenError("The same model is given more than once.")
     paths = [
-        (str(given),) if given in ("fast", "accurate") else each.folder.parts
+        (str(given),) if given in _SHIPPED else each.folder.parts
         for given, each in zip(models, opened, strict=True)
     ]
     depth = next(depth for depth in count(1) if len({path[-depth:] for path in paths}) == len(paths))

@@ -70,7 +70,7 @@ def without(text: str, names: set[str]) -> str:
 
 def _name(token: str) -> str:
     """One name whatever the letter case, and whether or not an emoji asks to be drawn in colour."""
-    return token.lower().replace("\ufe0f", "")
+    return token.lower().replace("\ufe0f", "") or token
 
 
 def _names(text: str) -> Iterator[str]:

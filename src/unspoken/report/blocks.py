@@ -139,7 +139,7 @@ def span(estimate: Estimate) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _csv_cells(cell: Any, style: Style) -> Sequence[Any]:

@@ -62,7 +62,7 @@ def _by_score(rows: Rows) -> Body:
                     "Verdict": "text",
                 },
                 tests,
-                caption="Points, with paired 95% intervals. p is McNemar's exact test of accuracy, with Holm's correction.",
+                caption="Points, with paired 95% intervals. p is from McNemar's test of accuracy, Holm-corrected.",
             ),
             Table("model-labels", {"Label": "label"} | {f"F1, {name}": "percent" for name in results}, per_label),
         ],
@@ -78,7 +78,7 @@ def _by_agreement(rows: Rows) -> Body:
         (each.name, share(int((each.predicted == rows.predicted).sum()), len(rows))) for each in rows.models[1:]
     ]
     return Body(
-        f"With no gold labels, models can only be compared with each other. The other sections are about {rows.models[0].name}.",
+        f"With no gold labels, only the answers can be compared. The other sections are about {rows.models[0].name}.",
         [
             Table("models", {"Label": "label"} | {f"Share, {model.name}": "bar" for model in rows.models}, shares),
             Table("agreement", {"Model": "text", f"Same answer as {rows.models[0].name}": "bar"}, agreement),

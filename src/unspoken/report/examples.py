@@ -4,7 +4,7 @@ import numpy as np
 
 from unspoken.analysis.features import Features
 from unspoken.analysis.rows import Rows
-from unspoken.analysis.typical import LIMITS, MIN_RATIO, typical_tokens
+from unspoken.analysis.typical import LIMITS, typical_tokens
 from unspoken.core.labels import UNSURE
 from unspoken.report.blocks import (
     Block,
@@ -53,7 +53,7 @@ def examples(rows: Rows, features: Features) -> Body:
         "typical", {"Label": "label", "Kind": "text", "Token": "token", "Texts": "count", "Ratio": "text"}, tokens, 0
     )
     return Body(
-        f"{lead}, with the words, emoji and hashtags that are at least {MIN_RATIO} times as common in it as elsewhere.",
+        f"{lead}, with the words, emoji and hashtags that are more common in it than elsewhere.",
         [*blocks, table],
     )
 
@@ -63,14 +63,15 @@ def unsure(rows: Rows) -> Body:
     if not known.any() and not refused.any():
         return Body("The predictions come with no confidence.")
     kinds = [
-        ("Under 50% confidence", rows.confidence < 0.5, "the best label is more likely wrong than right"),
+        ("Over 80% confidence", rows.confidence > 0.8, "the clear cases"),
+        ("Under 50% confidence", rows.confidence < 0.5, "more likely wrong than right"),
         ("Marked unsure", refused & known, "below the minimum confidence"),
         ("Not read", refused & ~known, "such as texts in another script"),
     ]
     tiles = [
         Tile(title, percent(which.mean()), f"{counted(which.sum(), 'text')}: {meaning}")
         for position, (title, which, meaning) in enumerate(kinds)
-        if which.any() or (not position and known.any())
+        if which.any() or (position < 2 and known.any())
     ]
     blocks: list[Block] = [Tiles(tiles)]
     if known.any():

@@ -15,6 +15,8 @@ from unspoken.report.blocks import clip, percent, points
 from unspoken.report.outline import Section
 from unspoken.report.plots import label_colours
 
+_POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src 'unsafe-inline'"
+
 
 def render(
     title: str, facts: Sequence[str], notes: Sequence[str], sections: Sequence[Section], labels: Sequence[str]
@@ -32,7 +34,7 @@ def render(
     scripts = [get_plotlyjs(), _asset("page.js")]
     # Only these two scripts may run, so that even a slip in escaping could run nothing.
     allowed = " ".join(f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'" for script in scripts)
-    policy = f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
+    policy = f"{_POLICY}; script-src {allowed}"
     return environment.get_template("page.html").render(
         title=title,
         facts=facts,

@@ -61,7 +61,7 @@ def _seen_note(result: Evaluation) -> list[Block]:
     if not result.seen_rows:
         return []
     amount = f"{result.seen_rows:,} of these {result.rows:,}" if result.unseen else "all of these"
-    return [Note(f"The model was trained on {amount} rows, so the scores on this page are too high.", warning=True)]
+    return [Note(f"The model was trained on {amount} rows, which flatters the scores on this page.", warning=True)]
 
 
 def confusion(rows: Rows) -> Body:
@@ -139,9 +139,10 @@ def calibration(rows: Rows) -> Body:
     ]
     axis = PERCENT_AXIS | {"range": [-0.02, 1.02]}
     layout = {"xaxis": axis | {"title": {"text": "Confidence"}}, "yaxis": axis | {"title": {"text": "Accuracy"}}}
+    gap = metrics.calibration_error(confidence, right)
     bins = list(zip(claimed.tolist(), sizes, found, strict=True))
     return Body(
-        f"Confidence and accuracy differ by {100 * metrics.calibration_error(confidence, right):.1f} points on average. "
+        f"Confidence and accuracy differ by {100 * gap:.1f} points on average. "
         "Below the dotted line the model is too sure of itself, and above it too modest.",
         [
             Plots([Plot("Accuracy at each level of confidence", traces, layout | {"showlegend": False})]),

@@ -13,6 +13,7 @@ from unspoken.report.plots import GREY, PERCENT_AXIS, label_colours, line, named
 
 MAX_SERIES = 12
 _DRAWN_GROUPS = 20
+_TICKS = {"hour": "%H:%M\n%b %-d", "day": "%b %-d\n%Y", "week": "%b %-d\n%Y", "month": "%b\n%Y", "year": "%Y"}
 _ROWS_FOR_LINES = 30  # in a period; with fewer, lines of shares would only draw noise
 
 
@@ -71,9 +72,9 @@ def over_time(rows: Rows, column: str, groups: Groups, period: Period) -> Body:
     counts = groups.counts(rows.predicted, len(rows.labels))
     series, sizes = _series(rows, counts), counts.sum(axis=1)
     x = [f"{name}-01" if period == "year" else name for name in groups.names]
-    across: dict[str, Any] = {"type": "date", "showgrid": False}
+    across: dict[str, Any] = {"type": "date", "showgrid": False, "hoverformat": _TICKS[period].replace("\n", " ")}
     if len(x) <= 12:
-        across |= {"tickvals": x, "ticktext": groups.names}
+        across |= {"tickvals": x, "tickformat": _TICKS[period]}
     volume = [_bars(name, colour, part) | {"x": x, "y": part.tolist()} for name, colour, part in series]
     plots = [Plot(f"Texts in each {period}", volume, {"barmode": "stack", "xaxis": across}, 300)]
     if len(x) > 1 and np.median(sizes) >= _ROWS_FOR_LINES:

@@ -36,7 +36,7 @@ def vectors(rows: Rows, features: Features, shortcuts: Sequence[Artefact], embed
                 "texts": [clip(rows.texts[row], 160) for row in sample[points]],
             }
         )
-    groups = {token_text(each.name): np.isin(sample, each.rows) for each in shortcuts[:8]}
+    groups = {token_text(each.name): np.isin(sample, each.rows) for each in shortcuts[:6]}
     groups |= {"Wrong predictions": ~rows.right[sample]} if labelled else {}
     groups |= {"With emoji": features.holds("emoji")[sample], "With hashtags": features.holds("hashtag")[sample]}
     groups = {name: group for name, group in groups.items() if group.any()}
@@ -58,7 +58,7 @@ def vectors(rows: Rows, features: Features, shortcuts: Sequence[Artefact], embed
                     (name, group.sum(), float(group.mean()), projection.togetherness(group))
                     for name, group in groups.items()
                 ],
-                caption=f"A group is a cluster of its own when nearly all of its points' {NEIGHBOURS} nearest neighbours are in it.",
+                caption=f"In a cluster of its own, nearly all of a point's {NEIGHBOURS} nearest neighbours are in the group.",
             )
         )
     drawn = (

@@ -23,7 +23,7 @@ function template() {
   const { color: ink, fontFamily: family } = getComputedStyle(document.body);
   const { backgroundColor: card, borderTopColor: rule } = getComputedStyle(document.querySelector("section"));
   const { color: soft } = getComputedStyle(document.querySelector(".lead"));
-  const axis = { gridcolor: rule, linecolor: rule, zeroline: false, automargin: true, title: { standoff: 10 } };
+  const axis = { gridcolor: rule, linecolor: rule, zeroline: false, automargin: true, ticklabelstandoff: 6, title: { standoff: 10 } };
   const depth = { gridcolor: rule, zeroline: false, showspikes: false, showticklabels: false };
   return {
     layout: {
@@ -31,14 +31,14 @@ function template() {
       plot_bgcolor: card,
       font: { family, color: soft, size: 12 },
       margin: { t: 12, r: 16, b: 28, l: 16 },
-      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", traceorder: "normal", itemsizing: "constant" },
+      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", traceorder: "normal" },
       hovermode: "x unified",
       hoverlabel: { bgcolor: card, bordercolor: soft, align: "left", font: { family, color: ink } },
       xaxis: axis,
-      yaxis: { ...axis, ticklabelstandoff: 6 },
+      yaxis: axis,
       scene: { xaxis: depth, yaxis: depth, zaxis: depth, aspectmode: "cube", camera: { eye: { x: 1.4, y: 1.4, z: 0.7 }, center: { z: -0.15 } } },
     },
-    data: { bar: [{ marker: { line: { color: card, width: 0.5 } } }] },
+    data: { bar: [{ marker: { line: { color: card, width: 0.5 } } }], scatter: [{ cliponaxis: false }] },
   };
 }
 
@@ -85,14 +85,14 @@ function setUpCloud(figure) {
         showlegend: lit,
         text: kept.map((i) => `<b>${trace.name}</b><br>${hoverText(trace.texts[i])}`),
         hoverinfo: "text",
-        marker: { color: lit ? trace.colour : "#98a2b3", size: (flat ? 6 : 3) + (lit && group ? 1 : 0), opacity: lit ? 0.85 : 0.18 },
+        marker: { color: lit ? trace.colour : "#98a2b3", size: (flat ? 5 : 2) + (lit && group ? 1 : 0), opacity: lit ? 0.85 : 0.18 },
       };
     };
     const titled = (axis) => ({ title: { text: axes[axis] } });
     const frame = flat ? { xaxis: titled(x), yaxis: titled(y) } : { scene: { xaxis: titled(x), yaxis: titled(y), zaxis: titled(z) } };
     const parts = [false, true].flatMap((lit) => traces.map((trace) => part(trace, lit))).filter((each) => each.x.length);
-    const layout = { ...frame, template: template(), hovermode: "closest", showlegend: true, uirevision: view.value || "3-D" };
-    return Plotly.react(figure.querySelector(".points"), parts, layout, CONFIG);
+    const layout = { ...frame, template: template(), hovermode: "closest", showlegend: true, legend: { itemsizing: "constant" }, uirevision: view.value || "3-D" };
+    return Plotly.react(figure.querySelector(".space"), parts, layout, CONFIG);
   };
   // The slowest plot waits until it is about to be seen.
   const watcher = new IntersectionObserver((entries) => {
