@@ -140,8 +140,7 @@ def _open(models: Sequence[Model], threads: int | None, device: str) -> dict[str
     if len({each.folder for each in opened}) < len(opened):
         raise UnspokenError("The same model is given more than once.")
     paths = [
-        (str(given),) if given in _SHIPPED else each.folder.parts
-        for given, each in zip(models, opened, strict=True)
+        (str(given),) if given in _SHIPPED else each.folder.parts for given, each in zip(models, opened, strict=True)
     ]
     depth = next(depth for depth in count(1) if len({path[-depth:] for path in paths}) == len(paths))
     return {"/".join(path[-depth:]): each for path, each in zip(paths, opened, strict=True)}
@@ -178,7 +177,8 @@ def _gold(
 
 def _records(folders: dict[str, Path]) -> tuple[dict[str, list[Step]], dict[str, Selection]]:
     """The training history of each model or member, and each ensemble's selection."""
-    histories, selections = {}, {}
+    histories: dict[str, list[Step]] = {}
+    selections = {}
     for name, folder in folders.items():
         with reading(folder):
             parts = {name: folder}

@@ -130,7 +130,9 @@ def test_an_ensemble_a_comparison_and_a_study(report, tiny_model, fresh, tmp_pat
 
 def test_many_labels_groups_and_long_texts_make_a_bounded_page(report, tmp_path):
     rows = [(f"{n} " + "<" * 300, n % 200, n * 7 % 199, 0.5, f"user {n}") for n in range(3000)]
-    page = report(save(tmp_path / "a.csv", ("text", "label", "prediction", "confidence", "user"), *rows), "--by", "user")
+    page = report(
+        save(tmp_path / "a.csv", ("text", "label", "prediction", "confidence", "user"), *rows), "--by", "user"
+    )
     assert sum(int(row["Texts"]) for row in page.table("by-column")) == 3000
     assert sum(int(row["Rows"]) for row in page.table("confusion")) == 3000
     assert (tmp_path / "report.html").stat().st_size < 10_000_000
@@ -153,3 +155,23 @@ def test_bad_input_gets_one_line_and_no_file(cli, tiny_model, tmp_path, monkeypa
     result = cli("report", POSTS, "-m", tiny_model, *arguments)
     assert result.exit_code == 1 and message in result.stderr and result.stderr.count("\n") == 1
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("a gift", "joy")],
+        [("Это совсем другой язык", "joy"), ("他们的狗", "sad")],
+        [("😡", "anger"), ("😡", "joy"), ("", "joy")],
+        [("", "joy"), ("", "sad"), ("a gift", "")],
+    ],
+)
+def test_hardly_any_rows_still_make_a_page(report, tiny_model, tmp_path, rows):
+    page = report(save(tmp_path / "a.csv", ("text", "label"), *rows), "-m", tiny_model, "--by", "label")
+    assert "shares" in page.sections and "at least four different texts" in page.reasons["vectors"]
+    assert not re.search(r"\b(nan|NaN|None)\b", page.html)
+
+
+def test_without_gold_models_are_compared_with_each_other(report, tiny_model, tmp_path):
+    page = report(POSTS, "-m", tiny_model, "-m", shutil.copytree(tiny_model, tmp_path / "twin"))
+    assert page.column("agreement", "Model", "Same answer as tiny") == {"twin": "1"}

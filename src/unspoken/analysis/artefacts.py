@@ -38,7 +38,7 @@ def find_artefacts(rows: Rows, features: Features, limit: int = 20) -> list[Arte
 
     found: list[Artefact] = []
     covered = np.zeros(len(rows), dtype=bool)
-    for pair in sorted(strong, key=lambda pair: (-strength[pair], *_plainness(features, feature[pair]))):
+    for pair in sorted(strong, key=lambda pair: (-strength[pair], *_plainness(features, int(feature[pair])))):
         where = features.rows_with(feature[pair])
         if covered[where].mean() <= _MAX_OVERLAP and len(found) < limit:
             covered[where] = True

@@ -63,7 +63,7 @@ class Rows:
             )
             for each in self.models
         ]
-        texts = [self.texts[row] for row in np.flatnonzero(kept)]
+        texts = [self.texts[row] for row in np.flatnonzero(kept).tolist()]
         return replace(self, texts=texts, numbers=self.numbers[kept], gold=self.gold[kept], models=models)
 
     def confusion(self, kept: Ints | slice = slice(None)) -> Ints:
@@ -71,7 +71,8 @@ class Rows:
 
     def evaluation(self, model: Answers) -> Evaluation:
         names = np.array(self.labels, dtype=object)
-        return score(names[self.gold].tolist(), names[model.predicted].tolist(), model.confidence, model.seen)
+        confidence = np.where(model.predicted < self.labels.index(UNSURE), model.confidence, np.float32("nan"))
+        return score(names[self.gold].tolist(), names[model.predicted].tolist(), confidence, model.seen)
 
     def surest(self, among: Bools | Ints, limit: int, *, reverse: bool = False) -> list[int]:
         """The rows of highest confidence, or of lowest, with each text once."""

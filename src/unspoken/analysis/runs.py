@@ -15,7 +15,6 @@ from unspoken.core.errors import UnspokenError
 
 HISTORY_FILE = "history.csv"
 STUDY_FILE = "study.json"
-_MAX_POINTS = 300
 
 Scores = Annotated[list[float], msgspec.Meta(min_length=1)]
 
@@ -79,11 +78,11 @@ def read_study(folder: Path) -> Study:
         raise UnspokenError(f"{folder / STUDY_FILE} is damaged: {error}.") from error
 
 
-def curve(history: Sequence[Step], measure: str) -> Doubles:
-    """Rows of epoch and value. A long run's are the means of stretches of steps."""
+def curve(history: Sequence[Step], measure: str, most: int) -> Doubles:
+    """Rows of epoch and value. Where there are too many, each is the mean of a stretch of steps."""
     points = np.array([(step.epoch, value) for step in history if (value := getattr(step, measure)) is not None])
-    if len(points) > _MAX_POINTS:
-        points = np.array([part.mean(axis=0) for part in np.array_split(points, _MAX_POINTS)])
+    if len(points) > most:
+        points = np.array([part.mean(axis=0) for part in np.array_split(points, most)])
     return points.reshape(-1, 2)
 
 

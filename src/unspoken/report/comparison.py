@@ -10,7 +10,7 @@ from unspoken.report.scores import macro_f1
 
 def comparison(rows: Rows, labelled: Rows) -> Body:
     if len(rows.models) < 2:
-        return Body("Give --model more than once to compare models.")
+        return Body("This needs more than one --model.")
     return _by_score(labelled) if len(labelled) else _by_agreement(rows)
 
 
@@ -64,7 +64,7 @@ def _by_score(rows: Rows) -> Body:
                 tests,
                 caption="Points, with paired 95% intervals. p is from McNemar's test of accuracy, Holm-corrected.",
             ),
-            Table("model-labels", {"Label": "label"} | {f"F1, {name}": "percent" for name in results}, per_label),
+            Table("model-labels", {"Label": "label", **{f"F1, {name}": "percent" for name in results}}, per_label),
         ],
     )
 
@@ -80,7 +80,7 @@ def _by_agreement(rows: Rows) -> Body:
     return Body(
         f"With no gold labels, only the answers can be compared. The other sections are about {rows.models[0].name}.",
         [
-            Table("models", {"Label": "label"} | {f"Share, {model.name}": "bar" for model in rows.models}, shares),
+            Table("models", {"Label": "label", **{f"Share, {model.name}": "bar" for model in rows.models}}, shares),
             Table("agreement", {"Model": "text", f"Same answer as {rows.models[0].name}": "bar"}, agreement),
         ],
     )

@@ -48,7 +48,7 @@ def sections(given: Material, on_progress: Callable[[str, int, int], None]) -> l
         return make if len(gold) else lambda: Body("This needs gold labels.")
 
     def studied(make: Callable[[Study], Body]) -> Callable[[], Body]:
-        return lambda: make(given.study) if given.study else Body("Give --study a folder that ablate wrote.")
+        return lambda: make(given.study) if given.study else Body("No --study folder was given.")
 
     quality = [
         ("scores", "Scores", labelled(lambda: scores.scores(gold))),
@@ -63,11 +63,15 @@ def sections(given: Material, on_progress: Callable[[str, int, int], None]) -> l
     ]
     content = [
         ("shares", "Share of each label", lambda: shares.shares(texts, len(given.rows) - len(texts))),
-        ("by", "By group", lambda: shares.by_column(texts, *given.by) if given.by else Body("Give --by COLUMN.")),
+        (
+            "by",
+            "By group",
+            lambda: shares.by_column(texts, *given.by) if given.by else Body("No --by column was given."),
+        ),
         (
             "time",
             "Over time",
-            lambda: shares.over_time(texts, *given.time) if given.time else Body("Give --time COLUMN."),
+            lambda: shares.over_time(texts, *given.time) if given.time else Body("No --time column was given."),
         ),
         ("examples", "Typical texts and words", lambda: examples.examples(texts, text_features)),
         ("unsure", "Uncertainty", lambda: examples.unsure(texts)),

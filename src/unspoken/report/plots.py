@@ -41,7 +41,7 @@ def plot_text(text: str, limit: int = 40) -> str:
 def named_axis(names: Sequence[str], **settings: Any) -> dict[str, Any]:
     """Names at the positions 0, 1, 2..., so that Plotly neither merges them nor takes them for numbers or dates."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": [plot_text(name, 24) for name in names]}
-    return ticks | {"showgrid": False} | settings
+    return ticks | {"showgrid": False, "ticks": ""} | settings
 
 
 def line(name: str, x: ArrayLike, y: ArrayLike, colour: str, **settings: Any) -> dict[str, Any]:

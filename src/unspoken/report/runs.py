@@ -22,10 +22,11 @@ _DATA_AXIS = "train_share"
 
 def training(histories: Mapping[str, Sequence[Step]]) -> Body:
     if not histories:
-        return Body("No model folder with a training history was given.")
+        return Body("No --model is a folder with a training history.")
     plots, cells = [], []
     for measure, (title, axis) in _MEASURES.items():
-        curves = {name: curve(history, measure) for name, history in histories.items()}
+        most = 50 if measure == "loss" else 300  # the loss of a single batch is mostly noise
+        curves = {name: curve(history, measure, most) for name, history in histories.items()}
         traces = [line(name, xy[:, 0], xy[:, 1], colour) for (name, xy), colour in zip(curves.items(), cycle(SERIES))]
         plots.append(Plot(title, traces, {"xaxis": {"title": {"text": "Epoch"}}, "yaxis": axis}, 270))
         cells += [(name, measure, *point) for name, xy in curves.items() for point in xy.tolist()]
@@ -37,7 +38,7 @@ def training(histories: Mapping[str, Sequence[Step]]) -> Body:
 
 def ensemble(selections: Mapping[str, Selection]) -> Body:
     if not selections:
-        return Body("No model is an ensemble.")
+        return Body("No --model is an ensemble.")
     blocks: list[Block] = []
     for name, selection in selections.items():
         chosen = ", ".join(selection.members[member] for member in selection.chosen)

@@ -25,7 +25,7 @@ from unspoken.report.plots import GREY, PERCENT_AXIS, SERIES, line
 
 _MATRIX_LABELS = 30
 _MATRIX_TEXTS = 2000
-_NO_CONFIDENCE = "The predictions come with no confidence."
+_NO_CONFIDENCE = "No predicted label comes with a confidence."
 
 
 def macro_f1(result: Evaluation) -> Estimate:
@@ -120,7 +120,7 @@ def errors(rows: Rows) -> Body:
 
 
 def calibration(rows: Rows) -> Body:
-    if not (known := ~np.isnan(rows.confidence)).any():
+    if not (known := rows.answered & ~np.isnan(rows.confidence)).any():
         return Body(_NO_CONFIDENCE)
     confidence, right = rows.confidence[known], rows.right[known]
     sizes, claimed, reached = metrics.calibration_bins(confidence, right)

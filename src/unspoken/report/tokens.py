@@ -17,7 +17,7 @@ from unspoken.report.blocks import Block, Body, Note, Style, Table, Tile, Tiles,
 def artefacts(rows: Rows, found: Sequence[Artefact]) -> Body:
     lead = "Tokens, and patterns at the blank, that nearly fix the gold label. A model may learn them as shortcuts."
     if not found:
-        return Body(lead, [Note("None was found that chance could not explain.")])
+        return Body(lead, [Note("Nothing was found that chance could not explain.")])
     table = Table(
         "artefacts",
         {

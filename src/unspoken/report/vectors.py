@@ -58,7 +58,7 @@ def vectors(rows: Rows, features: Features, shortcuts: Sequence[Artefact], embed
                     (name, group.sum(), float(group.mean()), projection.togetherness(group))
                     for name, group in groups.items()
                 ],
-                caption=f"In a cluster of its own, nearly all of a point's {NEIGHBOURS} nearest neighbours are in the group.",
+                caption=f"In a cluster, nearly all of a point's {NEIGHBOURS} nearest neighbours are in its group.",
             )
         )
     drawn = (
