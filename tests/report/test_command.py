@@ -59,7 +59,7 @@ def test_scores_are_those_of_evaluate(report, tiny_model, fresh, tmp_path):
         assert float(f1) == pytest.approx(expected.per_label[label].f1, abs=1e-5)
     assert sum(int(row["Rows"]) for row in page.table("confusion")) == 282
     assert "2 empty or unsure, counted as errors" in page.html and "was trained on" not in page.html
-    assert page.column("emoji", "Emoji", "Rows") == {"all": "70", "😡\ufe0f": "70"}
+    assert page.column("emoji", "Emoji", "Rows") == {"all": "70", "😡": "70"}
     assert page.column("hashtags-presence", "Texts", "Rows") == {"With hashtags": "70", "Without hashtags": "212"}
     assert {"vectors", "training", "artefacts"} <= set(page.sections) and len(page.sections) + len(page.reasons) == 19
 

@@ -13,7 +13,7 @@ from unspoken.analysis.estimates import Estimate
 # `bar` and `change` cells are estimates. `mix` cells are pairs of a label and its share.
 Style = Literal["text", "quote", "label", "token", "count", "percent", "points", "p", "bar", "change", "mix"]
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_LONE_SYMBOL = re.compile("^[\xa9-\U0001faff]$")
+_LONE_SYMBOL = re.compile("[\u203c\u2049\u2600-\u27bf]")
 
 
 class Tile(NamedTuple):
@@ -123,7 +123,7 @@ def clip(text: str, limit: int = 280) -> str:
 
 def token_text(name: str) -> str:
     """With the selector that has a browser draw a symbol such as a heart as an emoji."""
-    return name + "\ufe0f" if _LONE_SYMBOL.match(name) and not name.isalnum() else clip(name, 60)
+    return name + "\ufe0f" if _LONE_SYMBOL.fullmatch(name) else clip(name, 60)
 
 
 def percent(share: float) -> str:

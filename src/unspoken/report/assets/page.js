@@ -36,7 +36,7 @@ function template() {
       hoverlabel: { bgcolor: card, bordercolor: soft, align: "left", font: { family, color: ink } },
       xaxis: axis,
       yaxis: axis,
-      scene: { xaxis: depth, yaxis: depth, zaxis: depth, aspectmode: "cube", camera: { eye: { x: 1.4, y: 1.4, z: 0.7 }, center: { z: -0.15 } } },
+      scene: { xaxis: depth, yaxis: depth, zaxis: depth, aspectmode: "cube", camera: { eye: { x: 0.55, y: -1.65, z: 0.75 }, center: { z: -0.15 } } },
     },
     data: { bar: [{ marker: { line: { color: card, width: 0.5 } } }], scatter: [{ cliponaxis: false }] },
   };
@@ -85,7 +85,7 @@ function setUpCloud(figure) {
         showlegend: lit,
         text: kept.map((i) => `<b>${trace.name}</b><br>${hoverText(trace.texts[i])}`),
         hoverinfo: "text",
-        marker: { color: lit ? trace.colour : "#98a2b3", size: (flat ? 5 : 2) + (lit && group ? 1 : 0), opacity: lit ? 0.85 : 0.18 },
+        marker: { color: lit ? trace.colour : "#98a2b3", size: (flat ? 5 : 2) + (lit && group ? 1 : 0), opacity: lit ? 0.85 : 0.12 },
       };
     };
     const titled = (axis) => ({ title: { text: axes[axis] } });
