@@ -72,7 +72,7 @@ def main() -> None:
                 data=[sources.IEST_TERMS, sources.GOEMOTIONS_TERMS, sources.CORPUS_TERMS],
                 on_progress=on_progress,
             )
-    ship(runs / "accurate", "accurate", ["adapter.safetensors"])
+    ship(runs / "accurate", "accurate", ["adapter.safetensors", "spans.safetensors"])
 
 
 if __name__ == "__main__":

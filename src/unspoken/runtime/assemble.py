@@ -32,7 +32,7 @@ def assemble(parts: Path, target: Path) -> None:
     from safetensors.numpy import load_file
 
     from unspoken.runtime.adapter import ADAPTER_FILE, merge
-    from unspoken.runtime.graph import write_graphs
+    from unspoken.runtime.graph import SPANS_FILE, write_graphs
     from unspoken.runtime.windows import TOKENIZER_FILE
 
     manifest = read_manifest(parts)
@@ -48,7 +48,7 @@ def assemble(parts: Path, target: Path) -> None:
             shutil.copyfile(path, folder / path.name)
         shutil.copyfile(tokenizer, folder / TOKENIZER_FILE)
         merged = merge(base, load_file(parts / ADAPTER_FILE))
-        write_graphs(folder, json.loads(config.read_bytes()), merged, int8=manifest.recipe["weights"] == "int8")
+        write_graphs(folder, json.loads(config.read_bytes()), merged, load_file(parts / SPANS_FILE))
 
 
 def _fetch(base: str, revision: str | None, name: str) -> Path:

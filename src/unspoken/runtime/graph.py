@@ -15,6 +15,8 @@ from unspoken.core.model import Floats
 from unspoken.runtime.operators import Arithmetic, Operators, WeightsFile
 from unspoken.runtime.session import FLOAT_GRAPH_FILE, INTEGER_GRAPH_FILE
 
+SPANS_FILE = "spans.safetensors"
+Tensors = Mapping[str, Floats]
 _WORD_HEADS = {
     "encoder.lm_head.dense": "encoder.lm_head.layer_norm",
     "encoder.cls.predictions.transform.dense": "encoder.cls.predictions.transform.LayerNorm",
@@ -29,17 +31,20 @@ def can_build(config: Mapping[str, Any]) -> bool:
     )
 
 
-def write_graphs(folder: Path, config: Mapping[str, Any], weights: Mapping[str, Floats], *, int8: bool) -> None:
-    """`config` is the base's config.json, and `weights` have their names in `ClozeNetwork`."""
+def write_graphs(folder: Path, config: Mapping[str, Any], weights: Tensors, spans: Tensors | None) -> None:
+    """`config` is the base's config.json, and `weights` have their names in `ClozeNetwork`.
+
+    With `spans`, the measured range of each linear layer's inputs, the weights are stored in 8 bits.
+    """
     graphs: dict[str, Arithmetic] = {FLOAT_GRAPH_FILE: "float"}
-    if int8:
+    if spans:
         graphs = {FLOAT_GRAPH_FILE: "unpacked", INTEGER_GRAPH_FILE: "integer"}
     file = WeightsFile(folder)
     for name, arithmetic in graphs.items():
-        (folder / name).write_bytes(_build(Operators(file, arithmetic), config, weights))
+        (folder / name).write_bytes(_build(Operators(file, arithmetic), config, weights, spans))
 
 
-def _build(op: Operators, config: Mapping[str, Any], weights: Mapping[str, Floats]) -> bytes:
+def _build(op: Operators, config: Mapping[str, Any], weights: Tensors, spans: Tensors | None) -> bytes:
     width, heads, layers = config["hidden_size"], config["num_attention_heads"], config["num_hidden_layers"]
     epsilon = config["layer_norm_eps"]
     root = next(name for name in weights if name.endswith("word_embeddings.weight")).partition("embeddings.")[0]
@@ -50,12 +55,11 @@ def _build(op: Operators, config: Mapping[str, Any], weights: Mapping[str, Float
     def norm(name: str, x: str) -> str:
         return op("LayerNormalization", x, *pair(name), epsilon=epsilon)
 
-    def project(name: str, quantized: tuple[str, ...]) -> str:
-        return op.matmul(name, quantized, weights[f"{name}.weight"])
+    def linear(x: str, *names: str) -> list[str]:
+        return op.linear(x, {name: pair(name) for name in names}, spans[names[-1]] if spans else None)
 
     def add_and_norm(block: str, x: str, skip: str) -> str:
-        x, bias = project(f"{block}.dense", op.quantize(x)), weights[f"{block}.dense.bias"]
-        return op("ort.SkipLayerNormalization", x, skip, *pair(f"{block}.LayerNorm"), bias, epsilon=epsilon)
+        return norm(f"{block}.LayerNorm", op("Add", *linear(x, f"{block}.dense"), skip))
 
     def at_blank(x: str) -> str:  # B x T x H to B x 1 x H
         return op("GatherND", x, op("Reshape", "blank", np.array([-1, 1, 1])), batch_dims=1)
@@ -70,15 +74,14 @@ def _build(op: Operators, config: Mapping[str, Any], weights: Mapping[str, Float
     for index in range(layers):
         layer = f"{root}encoder.layer.{index}"
         query, key, value = (f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))
-        all_rows = asking = op.quantize(x)
-        if index == layers - 1:  # only the blank's row is read, so only it goes through the last layer
-            x = at_blank(x)
-            asking = op.quantize(x)
-        biases = np.concatenate([weights[f"{part}.bias"] for part in (query, key, value)])
-        parts = project(query, asking), project(key, all_rows), project(value, all_rows)
-        x = add_and_norm(f"{layer}.attention.output", op("ort.MultiHeadAttention", *parts, biases, num_heads=heads), x)
-        inner = project(f"{layer}.intermediate.dense", op.quantize(x))
-        x = add_and_norm(f"{layer}.output", op("ort.BiasGelu", inner, weights[f"{layer}.intermediate.dense.bias"]), x)
+        if index < layers - 1:
+            parts = linear(x, query, key, value)
+        else:  # only the blank's row is read, so only it goes through the last layer
+            x, everything = at_blank(x), x
+            parts = linear(x, query) + linear(everything, key, value)
+        mixed = op("Attention", *parts, q_num_heads=heads, kv_num_heads=heads)
+        x = add_and_norm(f"{layer}.attention.output", mixed, x)
+        x = add_and_norm(f"{layer}.output", op("Gelu", *linear(x, f"{layer}.intermediate.dense")), x)
 
     x = op("Reshape", x, np.array([-1, width]))
     for dense, layer_norm in _WORD_HEADS.items():

@@ -68,24 +68,36 @@ class Operators:
         rows = self("Cast", self("Gather", self.store(name, integers), ids), to=TensorProto.FLOAT)
         return self("Mul", rows, self("Gather", self.store(f"{name}.scales", scales), ids))
 
-    def quantize(self, x: str) -> tuple[str, ...]:
-        """Make `x` ready for `matmul`. Each row gets its own scale, so no text is touched by its neighbours."""
-        if self._arithmetic != "integer":
-            return (x,)
-        largest = self("Max", self("ReduceMax", self("Abs", x), np.array([-1])), np.float32(1e-9))
-        return self("QuantizeLinear", self("Div", x, largest), np.float32(1 / 127), np.uint8(128)), largest
+    def linear(self, x: str, layers: Mapping[str, tuple[Floats, Floats]], span: Floats | None) -> list[str]:
+        """`x` through each of the named layers, whose weights are outputs x inputs as in torch.
 
-    def matmul(self, name: str, quantized: tuple[str, ...], weight: Floats) -> str:
-        """Multiply by `weight`, which is outputs x inputs as in torch."""
-        if self._arithmetic == "float":
-            return self("MatMul", *quantized, self.store(name, weight.T))
-        integers, scales = _rounded(weight, _WEIGHT_LIMIT)
-        stored = self.store(name, integers.T)
-        if self._arithmetic == "unpacked":
-            return self("MatMul", *quantized, self("Mul", self("Cast", stored, to=TensorProto.FLOAT), scales.T))
-        x, largest = quantized
-        product = self("ort.MatMulIntegerToFloat", x, stored, np.float32(1 / 127), scales[:, 0], np.uint8(128))
-        return self("Mul", product, largest)
+        `span` is 2 x inputs: the least and the most that each channel of `x` held when it was measured. The scales
+        come from it, never from the batch, so no text is touched by its neighbours.
+        """
+        if span is None:
+            return [self("Add", self("MatMul", x, self.store(name, w.T)), bias) for name, (w, bias) in layers.items()]
+        # A few channels dwarf the rest. Half of that difference moves into the weights before both are rounded.
+        size = np.abs(span).max(axis=0)
+        size = np.maximum(size, np.median(size) + 1e-6)  # a channel that was quiet when measured may not always be
+        weight_size = np.sqrt(np.square(np.vstack([w for w, _ in layers.values()]), dtype=np.float64).mean(axis=0))
+        spread = np.sqrt(size / np.maximum(weight_size, weight_size.mean() / 8 + 1e-9)).astype(np.float32)
+        x = self("Mul", x, 1 / spread)
+        low, high = min((span[0] / spread).min(), 0), max((span[1] / spread).max(), 1e-6)
+        step = np.float32((high - low) / 255)
+        zero = np.uint8(np.rint(-low / step))
+        if self._arithmetic == "integer":
+            x = self("QuantizeLinear", x, step, zero)
+
+        outputs = []
+        for name, (weight, bias) in layers.items():
+            integers, scales = _rounded(weight * spread, _WEIGHT_LIMIT)
+            stored = self.store(name, integers.T)
+            if self._arithmetic == "integer":
+                outputs.append(self("ort.MatMulIntegerToFloat", x, stored, step, scales[:, 0], zero, "", bias))
+            else:
+                unpacked = self("Mul", self("Cast", stored, to=TensorProto.FLOAT), scales.T)
+                outputs.append(self("Add", self("MatMul", x, unpacked), bias))
+        return outputs
 
     def finish(self, inputs: Mapping[str, tuple[int, list[str]]], outputs: Mapping[str, str]) -> bytes:
         graph = helper.make_graph(
@@ -95,8 +107,8 @@ class Operators:
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
             self._tensors,
         )
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
+        opsets = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=11).SerializeToString()
 
 
 def _rounded(matrix: Floats, limit: int) -> tuple[NDArray[np.int8], Floats]:

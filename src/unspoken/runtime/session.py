@@ -41,6 +41,7 @@ class Session:
             options,
             providers=[(provider, {"use_tf32": 0} if device == "cuda" else {})],
             enable_fallback=False,
+            disabled_optimizers=["SkipLayerNormFusion"] if device == "cpu" else [],  # slower than its two parts
         )
         if provider not in self._session.get_providers():
             raise UnspokenError("Cannot use CUDA: ONNX Runtime found no working GPU, CUDA library or cuDNN.")

@@ -1,5 +1,6 @@
 """The cloze recipe: a pretrained encoder, which of its weights learn, and its inputs."""
 
+import random
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -100,7 +101,8 @@ class ClozeLearner:
 
     def export(self, folder: Path, manifest: Manifest, texts: Sequence[str]) -> Manifest:
         self._tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
-        weights = export_network(self.network, folder, self._recipe.weights, self.inputs(texts[:64]).windows)
+        sample = self.inputs(random.Random(0).sample(texts, min(len(texts), 192))).windows
+        weights = export_network(self.network, folder, self._recipe.weights, sample)
         text = replace(self._text, latin_only=manifest.text.latin_only, never_at_blank=manifest.text.never_at_blank)
         return replace(manifest, text=text, base=self._base, recipe=manifest.recipe | {"weights": weights})
 

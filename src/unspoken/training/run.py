@@ -92,7 +92,7 @@ def train_in(work: Path, run: Run, rows: Rows, dev: Rows | None, inherited: Sequ
         data=run.data,
     )
     with new_folder(run.out, inside=work) as folder:
-        manifest = learner.export(folder, manifest, dev.texts)
+        manifest = learner.export(folder, manifest, dev.texts + train.texts)
         write_manifest(folder, manifest)
         write_card(folder, manifest)
         write_seen(folder, text_hashes(train.texts), *inherited, *([read_seen(run.init)] if run.init else []))
