@@ -57,7 +57,9 @@ def with_emoji(rows: list[Row], count: int, random: Random) -> list[Row]:
     dull = [text.rstrip(".") for text, label in rows if label == "neutral" and len(text) < 50 and text.isascii()]
     labels = random.choices(list(_EMOJI), k=count)
     leads = ["" if random.random() < 0.1 else random.choice(dull) for _ in labels]
-    return [(f"{lead} {random.choice(_EMOJI[label].split())}", label) for lead, label in zip(leads, labels, strict=True)]
+    return [
+        (f"{lead} {random.choice(_EMOJI[label].split())}", label) for lead, label in zip(leads, labels, strict=True)
+    ]
 
 
 def buried(rows: list[Row], count: int, random: Random) -> list[Row]:

@@ -73,7 +73,7 @@ def distill(
         from unspoken.training.run import Run
 
         teacher = teacher if isinstance(teacher, Classifier) else load(teacher)
-        sources = (*data, *(f"Through its teacher: {line}" for line in teacher.manifest.data))
+        sources = (*data, *(f"Through its teacher: {line}" for line in teacher.manifest.data if line not in data))
         run = Run(Path(out), resolved, tuple(teacher.labels), seed, None, sources, on_progress)
         dev_rows = dev and gold_rows(*dev, run.labels)
         distill_texts(run, teacher.predict_proba, teacher.manifest, teacher.seen_hashes(), as_texts(texts), dev_rows)

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unspoken.core.errors import UnspokenError
+from unspoken.core.folders import reading
 from unspoken.core.inputs import as_texts
 from unspoken.core.labels import UNSURE, label_indices
 from unspoken.core.manifest import read_manifest
 from unspoken.core.model import Embedder, Floats
 from unspoken.core.records import Prediction, Predictions
-from unspoken.loading import find_folder, open_model, reading
+from unspoken.loading import find_folder, open_model
 from unspoken.text.script import mostly_other_script
 from unspoken.text.seen import Hashes, read_seen, text_hashes
 

@@ -13,11 +13,11 @@ from unspoken.analysis.subsets import FOLDS, SELECTION_FILE, Selection, select
 from unspoken.classifier import Texts, load
 from unspoken.core.card import write_card
 from unspoken.core.errors import UnspokenError
-from unspoken.core.folders import new_folder, require_free
+from unspoken.core.folders import new_folder, reading, require_free
 from unspoken.core.inputs import as_labelled, as_list
 from unspoken.core.labels import label_indices, label_key
 from unspoken.core.manifest import Manifest, TextSettings, read_manifest, write_manifest
-from unspoken.loading import find_folder, reading
+from unspoken.loading import find_folder
 from unspoken.runtime.ensemble import member_folders
 from unspoken.text.seen import Hashes, read_seen, text_hashes, write_seen
 

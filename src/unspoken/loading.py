@@ -1,11 +1,10 @@
 """From a model's name to its folder, and from a folder to the code for its kind."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from unspoken.core.cpus import usable_cpus
-from unspoken.core.errors import UnspokenError, first_line, needs_extra
+from unspoken.core.errors import UnspokenError, needs_extra
+from unspoken.core.folders import reading
 from unspoken.core.manifest import read_manifest
 from unspoken.core.model import Model
 
@@ -46,16 +45,3 @@ def open_model(folder: Path, *, threads: int | None, device: str) -> Model:
                     from unspoken.training.iiidyt.model import IiidytModel
 
                     return IiidytModel(folder, manifest, threads=threads, device=device)
-            case _:
-                raise UnspokenError(f"{folder} is of the kind '{manifest.kind}', which cannot be opened.")
-
-
-@contextmanager
-def reading(folder: Path) -> Iterator[None]:
-    """Report a failure to read a folder's files as damage. The libraries raise plain `Exception` for it."""
-    try:
-        yield
-    except (UnspokenError, ImportError, MemoryError):
-        raise
-    except Exception as error:
-        raise UnspokenError(f"The model folder {folder} is damaged: {first_line(error)}") from error

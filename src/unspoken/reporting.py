@@ -16,10 +16,10 @@ from unspoken.analysis.stored import stored_answers, stored_labels
 from unspoken.analysis.subsets import Selection
 from unspoken.classifier import Classifier, load
 from unspoken.core.errors import UnspokenError, needs_extra
+from unspoken.core.folders import reading
 from unspoken.core.inputs import as_texts
 from unspoken.core.labels import MAX_LABELS, label_indices, label_key, order_labels
 from unspoken.core.records import Predictions
-from unspoken.loading import reading
 from unspoken.runtime.ensemble import member_folders
 from unspoken.tables.columns import named_column
 from unspoken.tables.dates import DateOrder, read_dates

@@ -1,4 +1,4 @@
-"""Where folders go, and how they appear whole or not at all."""
+"""Where folders go, how they appear whole or not at all, and how damage to one is told."""
 
 import os
 import secrets
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from unspoken.core.errors import UnspokenError
+from unspoken.core.errors import UnspokenError, first_line
 from unspoken.core.manifest import MANIFEST_FILE
 
 
@@ -40,3 +40,14 @@ def new_folder(target: Path, *, inside: Path | None = None) -> Iterator[Path]:
         draft.rename(target)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[None]:
+    """Report a failure to read a folder's files as damage. The libraries raise plain `Exception` for it."""
+    try:
+        yield
+    except (UnspokenError, ImportError, MemoryError):
+        raise
+    except Exception as error:
+        raise UnspokenError(f"The model folder {folder} is damaged: {first_line(error)}") from error

@@ -9,8 +9,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from unspoken.core.errors import UnspokenError
+from unspoken.core.folders import reading
 from unspoken.core.manifest import Base, Manifest, read_manifest
-from unspoken.loading import reading
 from unspoken.training.iiidyt.cache import FeatureCache
 from unspoken.training.iiidyt.embedder import open_embedder
 from unspoken.training.iiidyt.network import WEIGHTS_FILE, IiidytInputs, build_network
