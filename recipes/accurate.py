@@ -10,6 +10,8 @@ from recipes.sources import Row
 from unspoken.cli.progress import progress
 from unspoken.core.labels import EMOTIONS
 
+# From: unspoken train test-text-labels.csv --dev dev.tsv. That is one epoch, so dev.tsv chose nothing.
+START = Path(__file__).parent / "iest"
 SETTINGS = {"epochs": 1, "learning_rate": 5e-4, "max_pieces": 96}
 # GoEmotions labels that are clearly one of ours, and how many rows to take. Its neutral says only that no emotion is
 # spelt out, so few of those are used.
@@ -54,22 +56,15 @@ def main() -> None:
         *derived.mentions(300, random),
     ]
     rows = tweets + comments + written + sources.unmeasured(made, data)
-    with progress() as on_progress:
-        if not (runs / "iest").exists():  # one epoch, so dev.tsv chooses nothing
-            unspoken.train(
-                *zip(*sources.labelled(data / "iest/test-text-labels.csv"), strict=True),
-                runs / "iest",
-                dev=tuple(zip(*sources.labelled(data / "iest/dev.tsv"), strict=True)),
-                on_progress=on_progress,
-            )
-        if not (runs / "accurate").exists():
+    if not (runs / "accurate").exists():
+        with progress() as on_progress:
             unspoken.train(
                 *zip(*rows, strict=True),
                 runs / "accurate",
                 dev=tuple(zip(*dev, strict=True)),
-                init=runs / "iest",
+                init=START,
                 settings=SETTINGS,
-                data=[sources.IEST_TERMS, sources.GOEMOTIONS_TERMS, sources.CORPUS_TERMS],
+                data=[sources.GOEMOTIONS_TERMS, sources.CORPUS_TERMS],
                 on_progress=on_progress,
             )
     ship(runs / "accurate", "accurate", ["adapter.safetensors", "spans.safetensors"])
