@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from unspoken.core.cpus import usable_cpus
 from unspoken.core.errors import UnspokenError, needs_extra
 from unspoken.core.folders import reading
 from unspoken.core.manifest import read_manifest
@@ -35,7 +34,7 @@ def open_model(folder: Path, *, threads: int | None, device: str) -> Model:
             case "cloze":
                 from unspoken.runtime.cloze import ClozeModel
 
-                return ClozeModel(folder, manifest, threads=threads or usable_cpus(), device=device)
+                return ClozeModel(folder, manifest, threads=threads, device=device)
             case "ensemble":
                 from unspoken.runtime.ensemble import EnsembleModel
 

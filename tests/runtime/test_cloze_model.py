@@ -75,7 +75,7 @@ def test_unsure(model):
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(st.text(max_size=80) | st.sampled_from([BLANK, " <mask> ", "</s>", "😡"]), max_size=12).map("".join))
 def test_every_window_has_the_blank_and_fits(framer, model, text):
-    (windows,) = framer.frame([text])
+    windows = framer.frame(text)
     assert windows
     for pieces, blank in windows:
         assert pieces[blank] == model.manifest.text.mask_piece
@@ -90,7 +90,7 @@ def test_no_part_of_a_long_text_is_lost(framer, blank_at):
     words[1], words[250], words[-1] = "gift", "snake", "funeral"
     if blank_at is not None:
         words.insert(blank_at, BLANK)
-    windows, (cues,) = framer.frame([" ".join(words), "gift snake funeral"])
+    windows, (cues,) = framer.frame(" ".join(words)), framer.frame("gift snake funeral")
     assert set(cues.pieces[-4:-1]) <= {piece for window in windows for piece in window.pieces}
 
 

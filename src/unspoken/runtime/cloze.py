@@ -10,14 +10,14 @@ from unspoken.core.labels import NEUTRAL
 from unspoken.core.manifest import Manifest
 from unspoken.core.model import Floats, softmax
 from unspoken.runtime.session import Session
-from unspoken.runtime.windows import TOKENIZER_FILE, Framer
+from unspoken.runtime.windows import TOKENIZER_FILE, Framer, Window
 from unspoken.text.blank import has_blank
 
 _CHARACTERS_A_CHUNK = 1_000_000  # bounds the pieces held at once
 
 
 class ClozeModel:
-    def __init__(self, folder: Path, manifest: Manifest, *, threads: int, device: str) -> None:
+    def __init__(self, folder: Path, manifest: Manifest, *, threads: int | None, device: str) -> None:
         self.labels = manifest.labels
         self._temperature = np.float32(manifest.temperature)
         self._never_at_blank = np.isin(self.labels, manifest.text.never_at_blank)
@@ -46,9 +46,14 @@ class ClozeModel:
 
     def _run(self, output: str, texts: Sequence[str]) -> tuple[Floats, np.ndarray]:
         """The output for every window, and how many windows each text has."""
-        framed = self._framer.frame(texts)
-        values = self._session.run(output, [window for windows in framed for window in windows])
-        return values, np.array([len(windows) for windows in framed])
+        counts = []
+
+        def windows() -> Iterator[Window]:
+            for framed in map(self._framer.frame, texts):
+                counts.append(len(framed))
+                yield from framed
+
+        return self._session.run(output, windows()), np.array(counts)
 
     def _pooled(self, windows: Floats) -> Floats:
         """One answer from several windows: their mean or, with a neutral label, that of the least neutral ones."""

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
+from unspoken.core.cpus import usable_cpus
 from unspoken.core.errors import UnspokenError
 from unspoken.core.model import Floats
 from unspoken.runtime.windows import Window
@@ -15,6 +17,7 @@ from unspoken.runtime.windows import Window
 FLOAT_GRAPH_FILE = "float.onnx"
 INTEGER_GRAPH_FILE = "integer.onnx"
 _PIECES_A_BATCH = {"cpu": 256, "cuda": 16_384}
+Batch = dict[int, Window]  # by their place in the input
 
 
 class Session:
@@ -24,7 +27,7 @@ class Session:
     a difference in the last place can round the other way and grow.
     """
 
-    def __init__(self, folder: Path, *, threads: int, device: str) -> None:
+    def __init__(self, folder: Path, *, threads: int | None, device: str) -> None:
         self._threads, self._budget = threads, _PIECES_A_BATCH[device]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -46,23 +49,29 @@ class Session:
         if provider not in self._session.get_providers():
             raise UnspokenError("Cannot use CUDA: ONNX Runtime found no working GPU, CUDA library or cuDNN.")
 
-    def run(self, output: str, windows: list[Window]) -> Floats:
-        def run_batch(rows: list[int]) -> Floats:
-            pieces, blank = zip(*(windows[row] for row in rows), strict=True)
+    def run(self, output: str, windows: Iterable[Window]) -> Floats:
+        """A row for each window. Full batches start while the later windows are still being made."""
+
+        def run_batch(batch: Batch) -> tuple[list[int], Floats]:
+            pieces, blank = zip(*batch.values(), strict=True)
             feed = {"pieces": np.array(pieces, dtype=np.int64), "blank": np.array(blank, dtype=np.int64)}
-            return self._session.run([output], feed)[0]
+            return list(batch), self._session.run([output], feed)[0]
 
-        batches = list(self._batches(len(window.pieces) for window in windows))
-        if len(batches) == 1:
-            return run_batch(batches[0])
-        with ThreadPoolExecutor(self._threads) as pool:
-            results = np.concatenate(list(pool.map(run_batch, batches)))
-        return results[np.argsort(np.concatenate(batches))]
+        batches = self._batches(windows)
+        first = list(islice(batches, 2))
+        threads = 1 if len(first) == 1 else self._threads or usable_cpus()
+        pool = ThreadPoolExecutor(threads)
+        try:
+            rows, values = zip(*(map if threads == 1 else pool.map)(run_batch, chain(first, batches)), strict=True)
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return np.concatenate(values)[np.argsort(np.concatenate(rows))]
 
-    def _batches(self, lengths: Iterable[int]) -> Iterator[list[int]]:
-        by_length = defaultdict(list)
-        for row, length in enumerate(lengths):
-            by_length[length].append(row)
-        for length, rows in sorted(by_length.items(), reverse=True):
-            size = max(1, self._budget // length)
-            yield from (rows[start : start + size] for start in range(0, len(rows), size))
+    def _batches(self, windows: Iterable[Window]) -> Iterator[Batch]:
+        filling: dict[int, Batch] = defaultdict(dict)
+        for row, window in enumerate(windows):
+            length = len(window.pieces)
+            filling[length][row] = window
+            if len(filling[length]) * length >= self._budget:
+                yield filling.pop(length)
+        yield from filling.values()

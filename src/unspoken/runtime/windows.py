@@ -1,6 +1,5 @@
 """Texts to windows of pieces, each with the mask piece at its blank. Training and prediction share this."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
@@ -35,29 +34,21 @@ class Framer:
 
         before, _, after = BLANK_PATTERN.sub(BLANK, settings.template).partition("{text}")
         self._lead = " " if before.endswith(" ") else ""  # to byte-level pieces, a space is part of the next word
-        self._before, self._after = self._encode([before.rstrip(), after])
+        self._before, self._after = self._encode(before), self._encode(after)
         if 2 * len(self._before + self._after) > self._room:
             raise UnspokenError("The template takes up more than half of max_pieces.")
 
-    def frame(self, texts: Sequence[str]) -> list[list[Window]]:
-        worded = [plain_wording(text, spell_emoji=self._settings.spell_emoji) for text in texts]
-        encoded = self._encode([text if BLANK in text else self._lead + text for text in worded])
-        return [
-            [self._window(pieces) for pieces in (self._given(ids) if BLANK in text else self._plain(ids))]
-            for text, ids in zip(worded, encoded, strict=True)
-        ]
+    def frame(self, text: str) -> list[Window]:
+        text = plain_wording(text, spell_emoji=self._settings.spell_emoji)
+        cuts = self._given(self._encode(text)) if BLANK in text else self._plain(self._encode(self._lead + text))
+        return [Window(self._start + cut + self._end, len(self._start) + cut.index(self._mask)) for cut in cuts]
 
-    def _encode(self, texts: list[str]) -> list[list[int]]:
-        parts = [text.split(BLANK) for text in texts]
-        flat = [part.rstrip() for split in parts for part in split]
-        encodings = iter(self._tokenizer.encode_batch_fast(flat, add_special_tokens=False))
-        encoded = []
-        for split in parts:
-            ids = next(encodings).ids
-            for _ in split[1:]:
-                ids += [self._mask, *next(encodings).ids]
-            encoded.append(ids)
-        return encoded
+    def _encode(self, text: str) -> list[int]:
+        ids = []
+        for part in text.split(BLANK):
+            # Unlike `encode`, this lets other threads run meanwhile; with one text it starts no work of its own.
+            ids += [*self._tokenizer.encode_batch_fast([part.rstrip()], add_special_tokens=False)[0].ids, self._mask]
+        return ids[:-1]
 
     def _plain(self, ids: list[int]) -> list[list[int]]:
         room = self._room - len(self._before) - len(self._after)
@@ -73,9 +64,6 @@ class Framer:
         room = self._room - close
         earlier = [stretch + anchor for stretch in _stretches(before, room)[::-1] if stretch]
         return [anchor + stretch for stretch in _stretches(after, room) if stretch] + earlier
-
-    def _window(self, pieces: list[int]) -> Window:
-        return Window(self._start + pieces + self._end, len(self._start) + pieces.index(self._mask))
 
 
 def _stretches(ids: list[int], size: int) -> list[list[int]]:

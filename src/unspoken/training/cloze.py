@@ -96,8 +96,7 @@ class ClozeLearner:
 
     def inputs(self, texts: Sequence[str]) -> ClozeInputs:
         """A text learns from its first window."""
-        chunks = (self._framer.frame(texts[start : start + 4096]) for start in range(0, len(texts), 4096))
-        return ClozeInputs([windows[0] for chunk in chunks for windows in chunk], self._padding)
+        return ClozeInputs([self._framer.frame(text)[0] for text in texts], self._padding)
 
     def export(self, folder: Path, manifest: Manifest, texts: Sequence[str]) -> Manifest:
         self._tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
