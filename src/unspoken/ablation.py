@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -13,29 +13,25 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from unspoken.analysis.runs import STUDY_FILE, VariantScores
 from unspoken.api import Labelled
 from unspoken.classifier import Texts
 from unspoken.core.errors import UnspokenError, needs_extra
 from unspoken.core.inputs import as_labelled
 from unspoken.core.labels import order_labels
 from unspoken.core.manifest import Base, read_manifest
+from unspoken.core.progress import OnProgress, unwatched
 
 if TYPE_CHECKING:
     from unspoken.training.study import Variant
 
-STUDY_FILE = "study.json"
 TABLE_FILE = "results.csv"
 _LOCKS = ".locks"
 
 
-class Result(msgspec.Struct, frozen=True):
+class Result(VariantScores, frozen=True):
     """One variant's dev scores, from 0 to 1, and its model folders inside the study's folder: one of each per seed."""
 
-    name: str
-    settings: dict[str, Any]
-    grid: str | None
-    macro_f1: list[float]
-    accuracy: list[float]
     folders: list[str]
 
 
@@ -48,7 +44,7 @@ def ablate(
     dev: Labelled | None = None,
     settings: Mapping[str, Any] | None = None,
     data: Sequence[str] = (),
-    on_progress: Callable[[str, int, int], None] = lambda *_: None,
+    on_progress: OnProgress = unwatched,
 ) -> list[Result]:
     """Train each run of a study that `out` does not hold yet. The first result is the base's.
 

@@ -1,15 +1,17 @@
 """Training, distilling and evaluating on data in memory. The commands are thin layers over these."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unspoken.analysis.evaluation import Evaluation, score
 from unspoken.classifier import Classifier, Texts, load
+from unspoken.core.choice import require_gold_allowed
 from unspoken.core.errors import UnspokenError, needs_extra
-from unspoken.core.inputs import as_labelled, as_list, as_texts
-from unspoken.core.labels import MAX_LABELS, label_indices, label_key, order_labels
+from unspoken.core.inputs import as_labelled, as_labels, as_texts
+from unspoken.core.labels import MAX_LABELS, label_indices, order_labels
 from unspoken.core.manifest import read_manifest
+from unspoken.core.progress import OnProgress, unwatched
 from unspoken.loading import find_folder
 from unspoken.runtime.adapter import ADAPTER_FILE
 
@@ -30,7 +32,7 @@ def train(
     seed: int = 0,
     init: str | Path | None = None,
     data: Sequence[str] = (),
-    on_progress: Callable[[str, int, int], None] = lambda *_: None,
+    on_progress: OnProgress = unwatched,
 ) -> Classifier:
     """Train a model into the folder `out`, and open it. The same call resumes a run that was stopped.
 
@@ -44,8 +46,8 @@ def train(
         from unspoken.training.rows import gold_rows
         from unspoken.training.run import Run, train_rows
 
-        inherited = read_manifest(start).data if start else ()
-        run = Run(Path(out), resolved, order_labels(gold), seed, start, (*data, *inherited), on_progress)
+        sources = tuple(dict.fromkeys([*data, *(read_manifest(start).data if start else ())]))
+        run = Run(Path(out), resolved, order_labels(gold), seed, start, sources, on_progress)
         train_rows(run, gold_rows(texts, gold, run.labels), dev and gold_rows(*dev, run.labels))
     return load(Path(out))
 
@@ -60,7 +62,7 @@ def distill(
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     data: Sequence[str] = (),
-    on_progress: Callable[[str, int, int], None] = lambda *_: None,
+    on_progress: OnProgress = unwatched,
 ) -> Classifier:
     """Train a small model on a teacher's probabilities for unlabelled texts. Otherwise as `train`.
 
@@ -87,19 +89,15 @@ def evaluate(
     classifier = model if isinstance(model, Classifier) else load(model)
     texts, gold = as_labelled(texts, labels)
     label_indices(gold, classifier.labels)
-    if only is not None and (outside := set(map(label_key, gold)) - set(map(label_key, only))):
-        label_indices(only, classifier.labels)
-        raise UnspokenError(f"--only leaves out the gold label {', '.join(sorted(outside))}. Add it, or drop its rows.")
+    if only is not None:
+        require_gold_allowed(gold, only, classifier.labels)
     answers = classifier.predict_columns(texts, only=only)
     return score(gold, answers.prediction, answers.confidence, classifier.seen(texts))
 
 
 def evaluate_predictions(predictions: Iterable[Any], labels: Iterable[Any]) -> Evaluation:
     """Score predicted labels, from any system, against gold ones."""
-    predicted, gold = (
-        ["" if name is None else str(name).strip() for name in as_list(names, "labels")]
-        for names in (predictions, labels)
-    )
+    predicted, gold = as_labels(predictions), as_labels(labels)
     if len(predicted) != len(gold) or not gold:
         raise UnspokenError(f"There are {len(predicted):,} predictions for {len(gold):,} gold labels.")
     if "" in gold:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from unspoken.core.choice import allowed_labels, renormalised
 from unspoken.core.errors import UnspokenError
-from unspoken.core.folders import reading
 from unspoken.core.inputs import as_texts
-from unspoken.core.labels import UNSURE, label_indices
+from unspoken.core.labels import UNSURE
 from unspoken.core.manifest import read_manifest
 from unspoken.core.model import Embedder, Floats
 from unspoken.core.records import Prediction, Predictions
@@ -78,7 +78,7 @@ class Classifier:
 
         if not isinstance(text, str) and isinstance(text, Iterable):
             raise UnspokenError(f"Expected one text to explain, but got a {type(text).__name__}. Call it on each.")
-        choices = len(set(label_indices(only or self.labels, self.labels)))
+        choices = len(self.labels) if only is None else int(allowed_labels(only, self.labels).sum())
         return explain(as_texts([text])[0], partial(self.predict_columns, only=only), label, choices)
 
     @property
@@ -96,18 +96,13 @@ class Classifier:
         return np.isin(text_hashes(as_texts(texts)), self.seen_hashes())
 
     def seen_hashes(self) -> Hashes:
-        with reading(self.folder):
-            return read_seen(self.folder)
+        return read_seen(self.folder)
 
     def _probabilities(self, texts: list[str], only: Sequence[str] | None) -> Floats:
         if only is None:
             return self._each_once(texts, self._model.predict_proba)
-        allowed = np.isin(range(len(self.labels)), label_indices(only, self.labels))
-        if allowed.sum() < 2:
-            raise UnspokenError("--only needs at least two labels to choose from.")
-        # The floor keeps the sum above zero where all allowed labels have underflowed.
-        kept = np.maximum(self._each_once(texts, self._model.predict_proba), np.float32(1e-30)) * allowed
-        return kept / kept.sum(axis=1, keepdims=True)
+        allowed = allowed_labels(only, self.labels)
+        return renormalised(self._each_once(texts, self._model.predict_proba), allowed)
 
     def _each_once(self, texts: list[str], compute: Callable[[Sequence[str]], Floats]) -> Floats:
         latin_only = self.manifest.text.latin_only

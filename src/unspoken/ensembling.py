@@ -13,7 +13,7 @@ from unspoken.analysis.subsets import FOLDS, SELECTION_FILE, Selection, select
 from unspoken.classifier import Texts, load
 from unspoken.core.card import write_card
 from unspoken.core.errors import UnspokenError
-from unspoken.core.folders import new_folder, reading, require_free
+from unspoken.core.folders import new_folder, require_free
 from unspoken.core.inputs import as_labelled, as_list
 from unspoken.core.labels import label_indices, label_key
 from unspoken.core.manifest import Manifest, TextSettings, read_manifest, write_manifest
@@ -88,11 +88,7 @@ def _common_labels(names: list[str], folders: list[Path], out: Path) -> tuple[st
 
 
 def _seen(folders: list[Path]) -> Hashes:
-    hashes = []
-    for folder in folders:
-        with reading(folder):
-            hashes.append(read_seen(folder))
-    return np.concatenate(hashes)
+    return np.concatenate([read_seen(folder) for folder in folders])
 
 
 def _write(out: Path, members: list[Path], labels: tuple[str, ...], selection: Selection, rows: int) -> None:

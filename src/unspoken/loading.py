@@ -8,6 +8,7 @@ from unspoken.core.manifest import read_manifest
 from unspoken.core.model import Model
 
 SHIPPED = Path(__file__).parent / "models"
+SHIPPED_NAMES = ("fast", "accurate")
 
 
 def find_folder(model: str | Path) -> Path:

@@ -1,7 +1,7 @@
 """From a file and some models to a report: the reading and predicting that the page itself knows nothing of."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -15,24 +15,24 @@ from unspoken.analysis.runs import Step, read_history, read_selection, read_stud
 from unspoken.analysis.stored import stored_answers, stored_labels
 from unspoken.analysis.subsets import Selection
 from unspoken.classifier import Classifier, load
+from unspoken.core.choice import require_gold_allowed
 from unspoken.core.errors import UnspokenError, needs_extra
 from unspoken.core.folders import reading
 from unspoken.core.inputs import as_texts
-from unspoken.core.labels import MAX_LABELS, label_indices, label_key, order_labels
+from unspoken.core.labels import MAX_LABELS, label_key, order_labels
+from unspoken.core.progress import OnProgress, unwatched
 from unspoken.core.records import Predictions
+from unspoken.loading import SHIPPED_NAMES
 from unspoken.runtime.ensemble import member_folders
 from unspoken.tables.columns import named_column
 from unspoken.tables.dates import DateOrder, read_dates
 from unspoken.tables.output import new_file, require_writable
 from unspoken.tables.read import Contents, read_contents
 from unspoken.tables.source import Source
-from unspoken.tables.table import Table
 
 log = logging.getLogger(__name__)
-OnProgress = Callable[[str, int, int], None]
 Model = str | Path | Classifier
 _BATCH_ROWS = 2048
-_SHIPPED = ("fast", "accurate")
 
 
 def write_report(
@@ -50,7 +50,7 @@ def write_report(
     unlabelled: bool = False,
     threads: int | None = None,
     device: str = "cpu",
-    on_progress: OnProgress = lambda *_: None,
+    on_progress: OnProgress = unwatched,
 ) -> None:
     """Write one self-contained page. With no `models`, it uses the file's own predictions, or else `fast`."""
     with needs_extra("report"):
@@ -68,7 +68,7 @@ def write_report(
     if not any(texts):
         raise UnspokenError(f"{source} has no texts.")
     with_text = [row for row, text in enumerate(texts) if text]
-    groups = None if by is None else (by, by_value(_cells(source, contents, by, "--by", with_text)))
+    groups = None if by is None else (by, by_value(_cells(contents, by, "--by", with_text)))
     periods = None if time is None else _periods(source, contents, time, with_text, period, date_order)
 
     given: list[Model] = [models] if isinstance(models, Model) else list(models)
@@ -95,7 +95,7 @@ def write_report(
     gold_positions = positions(gold or [""] * len(texts), labels)
     gold_positions[gold_positions == labels.index(NO_PREDICTION)] = NO_GOLD
     first = classifiers.get(answers[0].name)
-    own = [name for name, model in zip(classifiers, given, strict=True) if model not in _SHIPPED]
+    own = [name for name, model in zip(classifiers, given, strict=True) if model not in SHIPPED_NAMES]
     histories, selections = _records({name: classifiers[name].folder for name in own})
     material = Material(
         rows=Rows(texts, np.array(contents.numbers), labels, gold_positions, answers),
@@ -120,8 +120,8 @@ def write_report(
         written.write(page.encode(errors="replace"))
 
 
-def _cells(source: Source, contents: Contents, name: str, flag: str, rows: list[int]) -> list[str]:
-    column = contents.columns[named_column(Table(source, "csv", contents.names, lambda: iter(())), name, flag)]
+def _cells(contents: Contents, name: str, flag: str, rows: list[int]) -> list[str]:
+    column = contents.columns[named_column(contents.table, name, flag)]
     return [column[row] for row in rows]
 
 
@@ -129,7 +129,7 @@ def _periods(
     source: Source, contents: Contents, name: str, rows: list[int], period: Period | None, order: DateOrder | None
 ) -> tuple[str, Groups, Period]:
     numbers = [contents.numbers[row] for row in rows]
-    times = read_dates(_cells(source, contents, name, "--time", rows), numbers, f"{source}, column {name!r}", order)
+    times = read_dates(_cells(contents, name, "--time", rows), numbers, f"{source}, column {name!r}", order)
     period = period or fitting_period(times)
     return name, by_period(times, period), period
 
@@ -140,7 +140,8 @@ def _open(models: Sequence[Model], threads: int | None, device: str) -> dict[str
     if len({each.folder for each in opened}) < len(opened):
         raise UnspokenError("The same model is given more than once.")
     paths = [
-        (str(given),) if given in _SHIPPED else each.folder.parts for given, each in zip(models, opened, strict=True)
+        (str(given),) if given in SHIPPED_NAMES else each.folder.parts
+        for given, each in zip(models, opened, strict=True)
     ]
     depth = next(depth for depth in count(1) if len({path[-depth:] for path in paths}) == len(paths))
     return {"/".join(path[-depth:]): each for path, each in zip(paths, opened, strict=True)}
@@ -166,11 +167,7 @@ def _gold(
             f"{', '.join(order_labels(known))}. Drop those rows, or give --unlabelled."
         )
     if only is not None:
-        label_indices(only, order_labels(known))
-        if outside := set(map(label_key, names)) - set(map(label_key, only)):
-            raise UnspokenError(
-                f"--only leaves out the gold label {', '.join(sorted(outside))}. Add it, or drop its rows."
-            )
+        require_gold_allowed(names, only, order_labels(known))
     missing = sum(bool(text.strip()) and not label for text, label in zip(contents.texts, contents.labels, strict=True))
     return contents.labels, [f"The scores leave out the texts that have no gold label: {missing:,}."] if missing else []
 

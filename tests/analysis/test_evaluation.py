@@ -88,3 +88,22 @@ def test_a_gold_label_that_cannot_be_predicted_is_named(tiny_model):
         unspoken.evaluate(tiny_model, ["a", "b"], ["joy", "guilt"])
     with pytest.raises(unspoken.UnspokenError, match="leaves out the gold label fear"):
         unspoken.evaluate(tiny_model, ["a", "b"], ["joy", "fear"], only=["joy", "sad"])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    ["joy\n\nsad\nfear\n", "joy\nanger\nsad\nfear\n", "joy\nsad\nfear\n", "joy\nsad\nfear\n\n", "joy\nsad\nfear\n\n\n"],
+)
+def test_a_row_with_neither_text_nor_label_may_have_a_prediction_or_none(cli, tmp_path, lines):
+    (tmp_path / "gold.csv").write_text("id,label,text\n1,joy,one\n2,,\n3,sad,three\n4,fear,four\n")
+    (tmp_path / "mine.txt").write_text(lines)
+    result = json.loads(cli("evaluate", tmp_path / "gold.csv", "--predictions", tmp_path / "mine.txt", "--json").stdout)
+    assert (result["rows"], result["accuracy"]) == (3, 1)
+
+
+def test_too_few_predictions_are_refused(cli, tmp_path):
+    (tmp_path / "gold.csv").write_text("id,label,text\n1,joy,one\n2,,\n3,sad,three\n4,fear,four\n")
+    (tmp_path / "mine.txt").write_text("joy\nsad\n")
+    assert (
+        "2 predictions for 3" in cli("evaluate", tmp_path / "gold.csv", "--predictions", tmp_path / "mine.txt").stderr
+    )

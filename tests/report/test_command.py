@@ -175,3 +175,8 @@ def test_hardly_any_rows_still_make_a_page(report, tiny_model, tmp_path, rows):
 def test_without_gold_models_are_compared_with_each_other(report, tiny_model, tmp_path):
     page = report(POSTS, "-m", tiny_model, "-m", shutil.copytree(tiny_model, tmp_path / "twin"))
     assert page.column("agreement", "Model", "Same answer as tiny") == {"twin": "1"}
+
+
+def test_with_a_model_the_files_own_confidence_column_is_not_read(report, tiny_model, tmp_path):
+    file = save(tmp_path / "a.csv", ("text", "prediction", "confidence"), ("a snake", "will churn", "high"))
+    assert report(file, "-m", tiny_model).column("shares", "Label", "Texts") == {"fear": "1"}

@@ -235,3 +235,25 @@ def test_excel_sheets(tmp_path):
     with pytest.raises(UnspokenError, match=r"--sheet.*'March', 'April'"):
         read_texts(Source(two))
     assert read_texts(Source(two, sheet="april")) == ["a", "", "b"]
+
+
+@pytest.mark.parametrize("name", ["Prediction", "predicted", "y_pred", "Predicted Label"])
+def test_the_gold_column_beside_predictions_is_not_taken_for_them(saved, name):
+    content = f"label,text,{name},prediction_score\njoy,a,sad,0.5\nfear,b,fear,0.9\n"
+    assert read_predictions(saved(content).path) == ["sad", "fear"]
+
+
+@pytest.mark.parametrize("rows", ["joy,a,sad\nfear,b,anger\n", "bug,a,praise\npraise,b,praise\n"])
+def test_two_columns_of_labels_need_a_name_for_the_predictions(saved, rows):
+    with pytest.raises(UnspokenError, match="which column holds the predictions"):
+        read_predictions(saved(f"label,text,guess\n{rows}").path)
+
+
+def test_predictions_are_not_taken_for_gold(saved):
+    with pytest.raises(UnspokenError, match="--label-column"):
+        read_labelled(saved("text,Prediction\none,joy\ntwo,sad\n"))
+
+
+def test_empty_lines_among_plain_texts_need_no_label(saved):
+    labels = saved("sad\nfear\n", "gold.labels").path
+    assert read_labelled(saved("one\n\ntwo\n\n", "a.txt", labels_file=labels)) == (["one", "two"], ["sad", "fear"])

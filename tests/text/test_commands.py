@@ -73,3 +73,8 @@ def test_mask_writes_nothing_when_it_keeps_nothing(cli, raw):
 def test_mask_never_overwrites_its_input(cli, raw):
     assert cli("mask", raw, "-o", raw).exit_code == 1
     assert raw.read_text() == RAW
+
+
+def test_mask_takes_half_of_a_cut_off_emoji(cli, tmp_path):
+    (tmp_path / "raw.jsonl").write_text('{"text": "so happy that it came \\ud83d"}\n')
+    assert cli("mask", tmp_path / "raw.jsonl").stdout == f"label,text\njoy,so {BLANK} that it came\n"

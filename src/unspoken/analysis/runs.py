@@ -28,7 +28,7 @@ class Step(msgspec.Struct, frozen=True):
     dev_accuracy: float | None = None
 
 
-class Variant(msgspec.Struct, frozen=True):
+class VariantScores(msgspec.Struct, frozen=True):
     name: str
     settings: dict[str, Any]  # only what it changes in the base
     grid: str | None
@@ -38,17 +38,17 @@ class Variant(msgspec.Struct, frozen=True):
 
 class Study(msgspec.Struct, frozen=True):
     base: str
-    variants: list[Variant]
+    variants: list[VariantScores]
 
     def __post_init__(self) -> None:
         if self.base not in (variant.name for variant in self.variants):
             raise ValueError("The base is not among the variants")
 
     @property
-    def base_variant(self) -> Variant:
+    def base_variant(self) -> VariantScores:
         return next(variant for variant in self.variants if variant.name == self.base)
 
-    def grids(self) -> dict[str, list[Variant]]:
+    def grids(self) -> dict[str, list[VariantScores]]:
         grids = defaultdict(list)
         for variant in self.variants:
             if variant.grid is not None:
@@ -86,7 +86,7 @@ def curve(history: Sequence[Step], measure: str, most: int) -> Doubles:
     return points.reshape(-1, 2)
 
 
-def varying_axes(grid: Sequence[Variant]) -> dict[str, list[str]]:
+def varying_axes(grid: Sequence[VariantScores]) -> dict[str, list[str]]:
     """Each axis's name, and every variant's value on it. Settings that always move together are one axis."""
     axes = defaultdict(list)
     for key in dict.fromkeys(key for variant in grid for key in variant.settings):

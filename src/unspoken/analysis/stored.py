@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from unspoken.analysis.rows import Answers, positions
+from unspoken.core.choice import allowed_labels, renormalised
 from unspoken.core.errors import UnspokenError
-from unspoken.core.labels import MAX_LABELS, UNSURE, label_indices
+from unspoken.core.labels import MAX_LABELS, UNSURE
 from unspoken.core.records import Predictions
 
 
@@ -23,12 +24,8 @@ def stored_answers(stored: Predictions, labels: Sequence[str], only: Sequence[st
     if only is not None:
         if not stored.labels:
             raise UnspokenError("--only needs the p_ columns that `predict` writes, or a --model.")
-        allowed = np.unique(label_indices(only, stored.labels))
-        if len(allowed) < 2:
-            raise UnspokenError("--only needs at least two labels to choose from.")
-        kept = np.maximum(stored.probabilities[:, allowed], np.float32(1e-30))
-        confidence = kept.max(axis=1) / kept.sum(axis=1)
-        best = positions(stored.labels, labels)[allowed[kept.argmax(axis=1)]]
+        probabilities = renormalised(stored.probabilities, allowed_labels(only, stored.labels))
+        confidence, best = probabilities.max(axis=1), positions(stored.labels, labels)[probabilities.argmax(axis=1)]
         predicted = np.where((predicted < unsure) & ~np.isnan(confidence), best, predicted)
     if least and np.isnan(confidence).all():
         raise UnspokenError("--min-confidence needs the confidence column that `predict` writes, or a --model.")

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from unspoken import ablation
-from unspoken.cli.console import printable, say
+from unspoken.cli.console import aligned, say
 from unspoken.cli.file_options import Encoding, File, LabelColumn, LabelsFile, Sheet, TextColumn
 from unspoken.cli.progress import progress
-from unspoken.cli.training_options import Dev, DevLabels, Settings, Terms, data_line, read_dev
+from unspoken.cli.training_options import Dev, DevLabels, DevSheet, Settings, Terms, data_line, read_dev
 
 
 def ablate(
@@ -21,6 +21,7 @@ def ablate(
     terms: Terms = "",
     labels: LabelsFile = None,
     dev_labels: DevLabels = None,
+    dev_sheet: DevSheet = None,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     sheet: Sheet = None,
@@ -39,13 +40,10 @@ def ablate(
             texts,
             gold,
             out,
-            dev=read_dev(source, dev, dev_labels),
+            dev=read_dev(source, dev, dev_labels, dev_sheet),
             settings=parse_settings(settings or []),
             data=[data_line(file, len(texts), terms)],
             on_progress=on_progress,
         )
-    table = ablation.results_table(results)
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for name, *numbers in table:
-        print(printable(name).ljust(widths[0]), *map(str.rjust, numbers, widths[1:]), sep="  ")
+    print(aligned(ablation.results_table(results)))
     say(f"Wrote {out / ablation.TABLE_FILE}.")

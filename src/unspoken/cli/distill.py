@@ -7,7 +7,18 @@ import typer
 from unspoken import api
 from unspoken.cli.file_options import Encoding, File, LabelColumn, Sheet, TextColumn
 from unspoken.cli.progress import progress
-from unspoken.cli.training_options import Dev, DevLabels, Out, Seed, Settings, Terms, data_line, read_dev, say_finished
+from unspoken.cli.training_options import (
+    Dev,
+    DevLabels,
+    DevSheet,
+    Out,
+    Seed,
+    Settings,
+    Terms,
+    data_line,
+    read_dev,
+    say_finished,
+)
 
 
 def distill(
@@ -20,6 +31,7 @@ def distill(
     seed: Seed = 0,
     terms: Terms = "",
     dev_labels: DevLabels = None,
+    dev_sheet: DevSheet = None,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     sheet: Sheet = None,
@@ -37,7 +49,7 @@ def distill(
             teacher,
             texts,
             out,
-            dev=read_dev(source, dev, dev_labels),
+            dev=read_dev(source, dev, dev_labels, dev_sheet),
             recipe=recipe,
             settings=parse_settings(settings or []),
             seed=seed,

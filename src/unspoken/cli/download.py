@@ -8,7 +8,7 @@ import typer
 
 from unspoken.cli.console import say
 from unspoken.core.folders import new_folder, require_free
-from unspoken.loading import find_folder
+from unspoken.loading import SHIPPED_NAMES, find_folder
 
 
 def download(
@@ -16,7 +16,7 @@ def download(
     out: Annotated[Path | None, typer.Option("--out", "-o", metavar="DIR", help="Also write it as a folder.")] = None,
 ) -> None:
     """Get a shipped model ready for use without a network, here or, with --out, on another machine."""
-    if model not in ("accurate", "fast"):
+    if model not in SHIPPED_NAMES:
         raise typer.BadParameter("give 'accurate' or 'fast', and a folder with --out.", param_hint="MODEL")
     if out:
         require_free(out)

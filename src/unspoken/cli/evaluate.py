@@ -9,7 +9,7 @@ import typer
 from unspoken import api
 from unspoken.analysis.evaluation import Evaluation
 from unspoken.classifier import load
-from unspoken.cli.console import printable
+from unspoken.cli.console import aligned
 from unspoken.cli.file_options import Encoding, File, LabelColumn, LabelsFile, Sheet, TextColumn
 from unspoken.cli.options import Device, Only, Threads, split_only
 from unspoken.core.errors import UnspokenError
@@ -32,25 +32,26 @@ def evaluate(
     device: Device = "cpu",
 ) -> None:
     """Score a model, or a file of predictions, against gold labels."""
-    from unspoken.tables.read import read_labelled, read_predictions
+    from unspoken.tables.read import read_answered, read_labelled
     from unspoken.tables.source import Source
 
     if predictions and (model or only):
         raise UnspokenError("--model and --only do not apply to --predictions, whose labels are already chosen.")
-    texts, gold = read_labelled(Source(file, text_column, label_column, labels, sheet, encoding))
+    source = Source(file, text_column, label_column, labels, sheet, encoding)
     if predictions:
-        result = api.evaluate_predictions(read_predictions(predictions, encoding), gold)
+        result = api.evaluate_predictions(*read_answered(source, predictions))
     else:
+        texts, gold = read_labelled(source)
         result = api.evaluate(load(model or "fast", threads=threads, device=device), texts, gold, only=split_only(only))
     print(msgspec.json.format(msgspec.json.encode(result)).decode() if as_json else _as_text(result))
 
 
 def _as_text(result: Evaluation) -> str:
-    names = [printable(label) for label in result.labels]
+    names = result.labels
     scores = result.per_label.values()
     right, wrong = sum(score.tp for score in scores), sum(score.fp for score in scores)
     averages = _percents(result.macro_precision, result.macro_recall, result.macro_f1)
-    table = [
+    table: list[list[object]] = [
         ["label", "TP", "FP", "FN", "P", "R", "F"],
         *(
             [name, s.tp, s.fp, s.fn, *_percents(s.precision, s.recall, s.f1)]
@@ -59,13 +60,14 @@ def _as_text(result: Evaluation) -> str:
         ["micro average", right, wrong, wrong, *_percents(*[result.accuracy] * 3)],
         ["macro average", "", "", "", *averages],
     ]
-    confusion = [["gold \\ predicted", *names], *([n, *row] for n, row in zip(names, result.confusion, strict=True))]
+    confusion: list[list[object]] = [["gold \\ predicted", *names]]
+    confusion += [[name, *row] for name, row in zip(names, result.confusion, strict=True)]
     ending = [_summary(result)]
     if result.seen_rows:
         ending.insert(0, f"The model was trained on {result.seen_rows:,} of these rows, so this score is too high.")
     if result.unseen:
         ending.append(f"Without them: {_summary(result.unseen)}")
-    return "\n\n".join([_aligned(table), _aligned(confusion), "\n".join(ending)])
+    return "\n\n".join([aligned(table), aligned(confusion), "\n".join(ending)])
 
 
 def _summary(result: Evaluation) -> str:
@@ -76,12 +78,3 @@ def _summary(result: Evaluation) -> str:
 
 def _percents(*shares: float) -> list[str]:
     return [f"{100 * share:.1f}" for share in shares]
-
-
-def _aligned(rows: list[list]) -> str:
-    """Plain columns that are never cut or wrapped to fit a terminal, since every digit matters."""
-    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([f"{row[0]:<{widths[0]}}", *(f"{cell:>{w}}" for cell, w in zip(row[1:], widths[1:], strict=True))])
-        for row in rows
-    )

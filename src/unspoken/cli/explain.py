@@ -12,7 +12,6 @@ from unspoken.classifier import load
 from unspoken.cli import file_options
 from unspoken.cli.console import printable, say
 from unspoken.cli.options import Device, ModelName, Only, Threads, split_only
-from unspoken.core.errors import UnspokenError
 
 if TYPE_CHECKING:
     from unspoken.analysis.explanation import Explanation
@@ -39,12 +38,7 @@ def explain(
     from unspoken.tables.read import stream_texts
     from unspoken.tables.source import Source
 
-    if file and text:
-        raise UnspokenError("Give a file or --text, not both.")
-    if not file and not text and sys.stdin.isatty():
-        raise UnspokenError('Give a file, or a text such as --text "The bus left without me."')
-    if file and " " in file.name and not file.exists():
-        raise UnspokenError(f"There is no file {file}. To explain a text, put --text before it.")
+    file_options.require_one_input(file, text)
     classifier = load(model, threads=threads, device=device)
     for each in text or stream_texts(Source(file or "-", text_column=text_column, sheet=sheet, encoding=encoding)):
         explanation = classifier.explain(each, label=label, only=split_only(only))

@@ -1,58 +1,58 @@
 """The `unspoken` command, and the one place where errors become a line on stderr."""
 
+import io
 import logging
 import os
 import sys
+from importlib import import_module
 
 import typer
 
-from unspoken.cli.ablate import ablate
 from unspoken.cli.console import SayHandler, say
-from unspoken.cli.distill import distill
-from unspoken.cli.download import download
-from unspoken.cli.ensemble import ensemble
-from unspoken.cli.evaluate import evaluate
-from unspoken.cli.explain import explain
-from unspoken.cli.mask import mask
-from unspoken.cli.predict import predict
-from unspoken.cli.report import report
-from unspoken.cli.serve import serve
-from unspoken.cli.tokenize import tokenize
-from unspoken.cli.train import train
 from unspoken.core.errors import UnspokenError
 
-app = typer.Typer(
-    help="Tells which emotion a text conveys, even when no word names it.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
+# Each is a function of that name in a module of that name.
+COMMANDS = (
+    "predict",
+    "evaluate",
+    "explain",
+    "serve",
+    "train",
+    "distill",
+    "ablate",
+    "download",
+    "tokenize",
+    "report",
+    "mask",
+    "ensemble",
 )
 
 
-@app.callback()
+def create_app(wanted: str = "") -> typer.Typer:
+    """With only the `wanted` command, if there is one of that name, so that no other slows its start."""
+    app = typer.Typer(
+        help="Tells which emotion a text conveys, even when no word names it.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(_show_notices)
+    for name in [wanted] if wanted in COMMANDS else COMMANDS:
+        app.command()(getattr(import_module(f"unspoken.cli.{name}"), name))
+    return app
+
+
 def _show_notices() -> None:
     notices = logging.getLogger("unspoken")
     notices.handlers, notices.propagate = [SayHandler()], False
     notices.setLevel(logging.INFO)
 
 
-app.command()(predict)
-app.command()(evaluate)
-app.command()(explain)
-app.command()(serve)
-app.command()(train)
-app.command()(distill)
-app.command()(ablate)
-app.command()(download)
-app.command()(tokenize)
-app.command()(report)
-app.command()(mask)
-app.command()(ensemble)
-
-
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # its encoding may have no emoji
     try:
-        app()
+        create_app("".join(sys.argv[1:2]))()
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

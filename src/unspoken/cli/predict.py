@@ -2,8 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -14,8 +13,9 @@ from unspoken.classifier import load
 from unspoken.cli import file_options
 from unspoken.cli.console import printable, say
 from unspoken.cli.options import Device, MinConfidence, ModelName, Only, Threads, split_only
+from unspoken.cli.progress import progress
 from unspoken.core.errors import UnspokenError
-from unspoken.loading import find_folder
+from unspoken.loading import SHIPPED_NAMES, find_folder
 from unspoken.tables.folder import OpenModel, folder_parts, label_part
 from unspoken.tables.journal import Predict, folder_state
 from unspoken.tables.labelling import Labelling, Totals
@@ -46,17 +46,14 @@ def predict(
     ] = None,
 ) -> None:
     """Label texts: the input's rows and columns, plus a prediction, a confidence and each label's probability."""
-    if file and text:
-        raise UnspokenError("Give a file or --text, not both.")
-    if not file and not text and sys.stdin.isatty():
-        raise UnspokenError('Give a file, or a text such as --text "The bus left without me."')
+    file_options.require_one_input(file, text)
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool holds on to freed memory
     source = Source(file or "-", text_column=text_column, sheet=sheet, encoding=encoding)
     folder = find_folder(model)
     choices = (split_only(only), min_confidence)
     job = repr((folder_state(folder), choices, device))
     # A worker finds a shipped model in its own install, and has one thread unless it is given more.
-    name = model if model in ("fast", "accurate") else folder.resolve()
+    name = model if model in SHIPPED_NAMES else folder.resolve()
     open_model = partial(_open_model, name, (threads or 1) if ray else threads, device, *choices)
 
     if file and file.is_dir():
@@ -98,9 +95,11 @@ def _label_table(
         labelling = Labelling(table, *open_model())
         if readable:
             _show(labelling)
+        elif texts or (is_stream(out) and sys.stdout.isatty()):  # no wait, or no room for a bar
+            labelling.write(out, format, job)
         else:
-            with _progress(labelling.totals.rows, "rows", hidden=is_stream(out) and sys.stdout.isatty()) as advance:
-                labelling.write(out, format, job, advance)
+            with progress() as on_progress:
+                labelling.write(out, format, job, on_progress)
     return labelling.totals
 
 
@@ -114,34 +113,22 @@ def _label_folder(
     threads: int,
     device: str,
 ) -> Totals:
-    with folder_parts(source, out, format, job) as (parts, totals), _progress(len(parts), "files") as advance:
+    with folder_parts(source, out, format, job) as (parts, totals), progress() as on_progress:
+        on_progress("Labelling files", 0, len(parts))
         if ray:
             from unspoken.tables.cluster import label_on_ray
 
             done = label_on_ray(parts, open_model, ray, cpus=threads, gpus=int(device == "cuda"))
         else:
             done = map(partial(label_part, model=open_model()), parts)
-        for each in done:
+        for count, each in enumerate(done, 1):
             totals += each
-            advance(1)
+            on_progress("Labelling files", count, len(parts))
     return totals
 
 
 def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-@contextmanager
-def _progress(total: int, unit: str, hidden: bool = False) -> Iterator[Callable[[int], object]]:
-    if hidden or not sys.stderr.isatty():
-        yield lambda done: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-        yield partial(progress.advance, progress.add_task(f"Labelling {unit}", total=total))
 
 
 def _show(labelling: Labelling) -> None:

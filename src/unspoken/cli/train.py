@@ -7,7 +7,18 @@ import typer
 from unspoken import api
 from unspoken.cli.file_options import Encoding, File, LabelColumn, LabelsFile, Sheet, TextColumn
 from unspoken.cli.progress import progress
-from unspoken.cli.training_options import Dev, DevLabels, Out, Seed, Settings, Terms, data_line, read_dev, say_finished
+from unspoken.cli.training_options import (
+    Dev,
+    DevLabels,
+    DevSheet,
+    Out,
+    Seed,
+    Settings,
+    Terms,
+    data_line,
+    read_dev,
+    say_finished,
+)
 
 
 def train(
@@ -21,6 +32,7 @@ def train(
     terms: Terms = "",
     labels: LabelsFile = None,
     dev_labels: DevLabels = None,
+    dev_sheet: DevSheet = None,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     sheet: Sheet = None,
@@ -38,7 +50,7 @@ def train(
             texts,
             gold,
             out,
-            dev=read_dev(source, dev, dev_labels),
+            dev=read_dev(source, dev, dev_labels, dev_sheet),
             recipe=recipe,
             settings=parse_settings(settings or []),
             seed=seed,

@@ -27,14 +27,23 @@ def as_texts(values: Iterable[Any]) -> list[str]:
             raise UnspokenError(f"Text {number} is of type {type(value).__name__}, not a string.")
         if value and len(value) > MAX_TEXT_CHARACTERS:
             raise UnspokenError(f"Text {number} has {len(value):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}.")
-        # Half of a cut-off emoji, common in JSON exports, is a code point that no tokenizer accepts.
-        texts.append(value.encode(errors="ignore").decode().strip() if value else "")
+        texts.append(clean_text(value or ""))
     return texts
+
+
+def clean_text(text: str) -> str:
+    """Half of a cut-off emoji, common in JSON exports, is a code point that no tokenizer accepts."""
+    return text.encode(errors="ignore").decode().strip()
+
+
+def as_labels(values: Iterable[Any]) -> list[str]:
+    """Labels as strings, with "" for a null."""
+    return ["" if name is None else clean_text(str(name)) for name in as_list(values, "labels")]
 
 
 def as_labelled(texts: Iterable[Any], labels: Iterable[Any]) -> tuple[list[str], list[str]]:
     """Texts and a label for each. Rows that have neither are left out."""
-    checked, names = as_texts(texts), ["" if name is None else str(name).strip() for name in as_list(labels, "labels")]
+    checked, names = as_texts(texts), as_labels(labels)
     if len(checked) != len(names):
         raise UnspokenError(f"There are {len(checked):,} texts but {len(names):,} labels.")
     for number, (text, name) in enumerate(zip(checked, names, strict=True), 1):

@@ -12,6 +12,7 @@ from unspoken.analysis.removal import Predict
 from unspoken.analysis.rows import NO_GOLD, Rows
 from unspoken.analysis.runs import Step, Study
 from unspoken.analysis.subsets import Selection
+from unspoken.core.progress import OnProgress
 from unspoken.report import examples, runs, scores, shares, tokens
 from unspoken.report.blocks import Body
 from unspoken.report.comparison import comparison
@@ -36,7 +37,7 @@ class Section(NamedTuple):
     body: Body
 
 
-def sections(given: Material, on_progress: Callable[[str, int, int], None]) -> list[Section]:
+def sections(given: Material, on_progress: OnProgress) -> list[Section]:
     every = find_features(given.rows.texts)
     has_text, has_gold = given.rows.has_text, given.rows.gold != NO_GOLD
     texts, text_features = given.rows.take(has_text), every.take(has_text)

@@ -6,7 +6,7 @@ from statistics import fmean, stdev
 
 import msgspec
 
-from unspoken.analysis.runs import Step, Study, Variant, curve, varying_axes
+from unspoken.analysis.runs import Step, Study, VariantScores, curve, varying_axes
 from unspoken.analysis.subsets import Selection
 from unspoken.report.blocks import Block, Body, Plot, Plots, Style, Table, Tile, Tiles, clip, percent
 from unspoken.report.plots import GREY, PERCENT_AXIS, SERIES, line, named_axis, plot_text
@@ -119,11 +119,11 @@ def data_curves(study: Study) -> Body:
     return Body(lead if blocks else f"The study has no grid over {_DATA_AXIS} alone.", blocks)
 
 
-def _heat_maps(study: Study) -> dict[str, list[Variant]]:
+def _heat_maps(study: Study) -> dict[str, list[VariantScores]]:
     return {name: grid for name, grid in study.grids().items() if len(varying_axes(grid)) == 2}
 
 
-def _data_curves(study: Study) -> dict[str, list[Variant]]:
+def _data_curves(study: Study) -> dict[str, list[VariantScores]]:
     return {name: grid for name, grid in study.grids().items() if list(varying_axes(grid)) == [_DATA_AXIS]}
 
 
@@ -131,7 +131,7 @@ def _spread(scores: Sequence[float]) -> float | None:
     return stdev(scores) if len(scores) > 1 else None
 
 
-def _table(name: str, study: Study, variants: Sequence[Variant], shown: int) -> Table:
+def _table(name: str, study: Study, variants: Sequence[VariantScores], shown: int) -> Table:
     columns: dict[str, Style] = {"Variant": "text", "Settings": "quote", "Seeds": "count"}
     cells: list[list[object]] = [
         [each.name, clip(", ".join(f"{key} = {value}" for key, value in each.settings.items())), len(each.macro_f1)]

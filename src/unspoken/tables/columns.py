@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from itertools import chain, count
 
 from unspoken.core.errors import UnspokenError
+from unspoken.core.labels import EMOTIONS, label_key
 from unspoken.tables import header
 from unspoken.tables.table import SAMPLE_ROWS, Table, as_text
 
 _PREDICTION = re.compile(r"(unspoken\d*_)?prediction")
+_PREDICTED = re.compile(r"(.* )?pred(s|icted|ictions?)?( (label|emotion|class)s?)?")  # as other systems name it
 
 
 def text_column(table: Table) -> int:
@@ -46,13 +48,39 @@ def label_column(table: Table, text: int, names: frozenset[str] = header.LABEL_N
         return exact[0]
     sample = _sample(table)
     named = [index for index in others if header.is_named(table.names[index], names)]
-    emotions = [
-        index for index in others if header.holds_emotions(sample[index]) and "prediction" not in table.names[index]
-    ]
+    guessed = [index for index in others if "predict" in table.names[index].casefold() or _is_predicted(table, index)]
+    emotions = [index for index in others if header.holds_emotions(sample[index]) and index not in guessed]
     found = [index for index in named if index in emotions] or sorted({*named, *emotions})
     if len(found) > 1:
         raise no_label_column(table)
     return found[0] if found else None
+
+
+def predicted_column(table: Table) -> int | None:
+    """By its name, or as the only column of labels. Beside another such column, `label` may well be the gold."""
+    if ours := prediction_columns(table.names):
+        return ours["prediction"]
+    if len(table.names) == 1:
+        return 0
+    found = [index for index in range(len(table.names)) if _is_predicted(table, index)]
+    if not found and (label := label_column(table, text=-1)) is not None:
+        keys = [[label_key(cell) for cell in cells if cell.strip()] for cells in _sample(table)]
+        known = {*keys[label], *EMOTIONS}
+        found = [i for i, own in enumerate(keys) if i == label or 2 * sum(key in known for key in own) > len(own)]
+    if len(found) > 1:
+        raise UnspokenError(
+            f"{table.source}: cannot tell which column holds the predictions. Rename it to 'prediction'. "
+            f"The columns: {_listed(table)}."
+        )
+    return found[0] if found else None
+
+
+def _is_predicted(table: Table, column: int) -> bool:
+    return _PREDICTED.fullmatch(" ".join(header.name_words(table.names[column]))) is not None
+
+
+def has_column(table: Table, name: str) -> bool:
+    return bool(_columns_named(table, name))
 
 
 def no_label_column(table: Table) -> UnspokenError:
@@ -61,12 +89,16 @@ def no_label_column(table: Table) -> UnspokenError:
 
 def named_column(table: Table, name: str, flag: str) -> int:
     """The column of that name, whatever its letter case and outer spaces unless those tell two apart."""
-    loose = [index for index, each in enumerate(table.names) if each.strip().casefold() == name.strip().casefold()]
+    loose = _columns_named(table, name)
     found = [index for index in loose if table.names[index] == name] or loose
     if len(found) != 1:
         amount = "several columns" if found else "no column"
         raise UnspokenError(f"{table.source} has {amount} named {name!r} ({flag}). Its columns: {_listed(table)}.")
     return found[0]
+
+
+def _columns_named(table: Table, name: str) -> list[int]:
+    return [index for index, each in enumerate(table.names) if each.strip().casefold() == name.strip().casefold()]
 
 
 def new_names(labels: Sequence[str], taken: Sequence[str] = ()) -> list[str]:

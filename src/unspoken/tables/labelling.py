@@ -1,6 +1,6 @@
 """From a table's texts to the columns that `predict` adds."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from unspoken.core.errors import UnspokenError
 from unspoken.core.labels import UNSURE
+from unspoken.core.progress import OnProgress, unwatched
 from unspoken.tables import columns
 from unspoken.tables.journal import Journal, Predict
 from unspoken.tables.output import beside, is_stream, new_file
@@ -64,7 +65,7 @@ class Labelling:
         path: Path | None,
         format: Format,
         job: str,
-        advance: Callable[[int], object] = lambda rows: None,
+        on_progress: OnProgress = unwatched,
         journal_file: Path | None = None,
     ) -> None:
         """`job` is everything, apart from the texts, that the answers depend on. The same job resumes.
@@ -73,11 +74,13 @@ class Labelling:
         """
         saved = journal_file or (None if path is None or is_stream(path) else beside(path, "progress"))
         journal = saved and Journal(saved, job, self._predict)
+        done = 0
 
         def cells(batch: Batch) -> list[list[Any]]:
-            result = self.cells(batch, journal.predict if journal else None)
-            advance(len(batch.numbers))
-            return result
+            nonlocal done
+            on_progress("Labelling rows", done, self.totals.rows)
+            done += len(batch.numbers)
+            return self.cells(batch, journal.predict if journal else None)
 
         try:
             with new_file(path, self.table.source.files) as file:

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from unspoken.core.errors import UnspokenError
-from unspoken.core.inputs import as_texts
+from unspoken.core.inputs import as_texts, clean_text
 from unspoken.text.blank import BLANK, has_blank
 from unspoken.text.placeholders import replace_placeholders
 from unspoken.text.seen import text_hashes
+from unspoken.text.tokens import TASK_PLACEHOLDERS, token_spans, tokenize
 
 Words = Mapping[str, Iterable[str]]  # for each label, the words that stand for it
 
@@ -67,9 +68,7 @@ def mask_stream(texts: Iterable[str], words: Words) -> Masked:
 
 def _mask_one(text: str, label_of: dict[str, str]) -> tuple[str, str] | str:
     """The text with its blank, and its label; or the reason to leave it out."""
-    from unspoken.text.tokens import TASK_PLACEHOLDERS, token_spans  # here, or every command would start slower
-
-    text = " ".join(replace_placeholders(text.strip(), TASK_PLACEHOLDERS).split())
+    text = " ".join(replace_placeholders(clean_text(text), TASK_PLACEHOLDERS).split())
     if not text:
         return "empty"
     if has_blank(text):
@@ -94,8 +93,6 @@ def _key(token: str) -> str:
 
 
 def _labels_by_word(words: Words) -> dict[str, str]:
-    from unspoken.text.tokens import tokenize
-
     label_of: dict[str, str] = {}
     for label, group in words.items():
         for word in as_texts(group):

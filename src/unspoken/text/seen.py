@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from unspoken.core.folders import reading
 from unspoken.text.wording import plain_wording
 
 SEEN_FILE = "seen.npy"
@@ -24,4 +25,5 @@ def write_seen(folder: Path, *hashes: Hashes) -> None:
 
 
 def read_seen(folder: Path) -> Hashes:
-    return np.load(folder / SEEN_FILE)
+    with reading(folder):
+        return np.load(folder / SEEN_FILE)

@@ -17,11 +17,13 @@ from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer
 
 from unspoken.analysis.metrics import Ints
 from unspoken.core.errors import UnspokenError
+from unspoken.core.folders import reading
 from unspoken.core.manifest import Manifest, TextSettings, read_manifest
 from unspoken.networks.cloze import ClozeNetwork
 from unspoken.runtime.adapter import ADAPTER_FILE, LORA_SCALE
 from unspoken.runtime.windows import TOKENIZER_FILE, Framer, Window
 from unspoken.training.export import export_network
+from unspoken.training.learner import carried_over
 from unspoken.training.pretrained import base_of, opening
 from unspoken.training.recipes import Cloze
 
@@ -107,15 +109,19 @@ class ClozeLearner:
 
     def _go_on_from(self, init: Path, labels: Sequence[str]) -> None:
         """Take over an earlier model's adapter, and its output rows for the labels that it shares with ours."""
-        adapter = load_file(init / ADAPTER_FILE)
-        earlier = read_manifest(init).labels
-        for name, rows in self.network.head.state_dict().items():
-            known = dict(zip(earlier, adapter.pop(f"head.{name}"), strict=True))
-            for label, row in zip(labels, rows, strict=True):
-                row.copy_(known.get(label, row))
+        earlier = read_manifest(init)
+        if earlier.kind != "cloze":
+            raise UnspokenError(f"This recipe cannot go on from {init}, which is of the kind '{earlier.kind}'.")
+        other_shape = UnspokenError(f"To go on from {init}, keep its base, lora_rank and frozen_layers.")
+        with reading(init):
+            adapter = load_file(init / ADAPTER_FILE)
+            if adapter["head.weight"].shape[1] != self.network.head.in_features:
+                raise other_shape
+            for name, rows in self.network.head.state_dict().items():
+                adapter[f"head.{name}"] = carried_over(rows, labels, adapter[f"head.{name}"], earlier.labels)
         shapes = {name: weight.shape for name, weight in self.network.named_parameters() if weight.requires_grad}
         if any(shapes.get(name) != weight.shape for name, weight in adapter.items()):
-            raise UnspokenError(f"To go on from {init}, keep its base, lora_rank and frozen_layers.")
+            raise other_shape
         self.network.load_state_dict(adapter, strict=False)
 
 

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+import torch
 from torch import Tensor, nn
 
 from unspoken.analysis.metrics import Ints
+from unspoken.core.labels import label_key
 from unspoken.core.manifest import Manifest
 
 
@@ -31,3 +33,9 @@ class Learner(Protocol):
 def learning_weights(network: nn.Module) -> dict[str, Tensor]:
     """A copy of the weights that training changes."""
     return {name: weight.detach().cpu().clone() for name, weight in network.named_parameters() if weight.requires_grad}
+
+
+def carried_over(fresh: Tensor, labels: Sequence[str], earlier: Tensor, earlier_labels: Sequence[str]) -> Tensor:
+    """An output row for each label: an earlier model's where it has that label, and else the fresh one."""
+    known = dict(zip(map(label_key, earlier_labels), earlier.to(fresh.dtype), strict=True))
+    return torch.stack([known.get(label_key(label), row) for label, row in zip(labels, fresh, strict=True)])

@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,12 +12,12 @@ from torch import Tensor, nn
 
 from unspoken.analysis.metrics import Ints, accuracy, confusion_matrix, macro_f1
 from unspoken.core.errors import UnspokenError
+from unspoken.core.progress import OnProgress
 from unspoken.training.learner import Inputs, learning_weights
 from unspoken.training.recipes import Recipe
 from unspoken.training.schedule import PLATEAU_FLOOR, epoch_count, learning_rate, shuffled_batches, sorted_batches
 
 CHECKPOINT_SECONDS = 30
-OnProgress = Callable[[str, int, int], None]  # what is being done, how much is done, how much there is
 
 
 @dataclass(frozen=True)

@@ -8,25 +8,25 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
-import numpy as np
 import torch
 
 from unspoken.analysis.calibration import fit_temperature
+from unspoken.analysis.runs import HISTORY_FILE, Step
 from unspoken.core.card import write_card
 from unspoken.core.errors import UnspokenError
 from unspoken.core.folders import new_folder
 from unspoken.core.labels import MAX_LABELS, NEUTRAL, UNSURE, label_key
 from unspoken.core.manifest import Manifest, TextSettings, write_manifest
-from unspoken.text.blank import has_blank
+from unspoken.core.progress import OnProgress, unwatched
+from unspoken.text.blank import has_blank, ruled_out
 from unspoken.text.script import mostly_other_script
 from unspoken.text.seen import Hashes, read_seen, text_hashes, write_seen
 from unspoken.training.learner import Learner
-from unspoken.training.loop import OnProgress, Split, fit
+from unspoken.training.loop import Split, fit
 from unspoken.training.recipes import Cloze, Iiidyt, Recipe
 from unspoken.training.rows import Rows, stratified_split
 from unspoken.training.workspace import workspace
 
-HISTORY_FILE = "history.csv"
 log = logging.getLogger(__name__)
 
 
@@ -40,7 +40,7 @@ class Run:
     seed: int = 0
     init: Path | None = None  # a model folder to go on from
     data: tuple[str, ...] = ()  # for the model card
-    on_progress: OnProgress = lambda *_: None
+    on_progress: OnProgress = unwatched
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.labels) <= MAX_LABELS:
@@ -74,11 +74,12 @@ def train_in(work: Path, run: Run, rows: Rows, dev: Rows | None, inherited: Sequ
     torch.manual_seed(run.seed)
     run.on_progress("Preparing", 0, 1)
     learner = _learner(run, train.texts)
-    splits = [
-        Split(learner.inputs(part.texts), torch.from_numpy(part.targets), _ruled_out(part, run.labels, text))
-        for part in (train, dev)
-    ]
-    outcome = fit(learner.network, splits[0], splits[1], recipe, run.seed, work / "checkpoint.pt", run.on_progress)
+
+    def split(part: Rows) -> Split:
+        never = ruled_out(part.texts, run.labels, text.never_at_blank)
+        return Split(learner.inputs(part.texts), torch.from_numpy(part.targets), torch.from_numpy(never))
+
+    outcome = fit(learner.network, split(train), split(dev), recipe, run.seed, work / "checkpoint.pt", run.on_progress)
 
     run.on_progress("Exporting", 0, 1)
     manifest = Manifest(
@@ -97,7 +98,7 @@ def train_in(work: Path, run: Run, rows: Rows, dev: Rows | None, inherited: Sequ
         write_card(folder, manifest)
         write_seen(folder, text_hashes(train.texts), *inherited, *([read_seen(run.init)] if run.init else []))
         with (folder / HISTORY_FILE).open("w", newline="") as file:
-            writer = csv.DictWriter(file, ["step", "epoch", "learning_rate", "loss", "dev_macro_f1", "dev_accuracy"])
+            writer = csv.DictWriter(file, Step.__struct_fields__)
             writer.writeheader()
             writer.writerows(outcome.history)
 
@@ -137,7 +138,3 @@ def _text_settings(rows: Rows, run: Run) -> TextSettings:
         latin_only=sum(map(mostly_other_script, rows.texts)) < 0.01 * len(rows.texts),
         never_at_blank=(NEUTRAL,) if never_neutral else (),
     )
-
-
-def _ruled_out(rows: Rows, labels: Sequence[str], text: TextSettings) -> torch.Tensor:
-    return torch.from_numpy(np.outer([has_blank(row) for row in rows.texts], np.isin(labels, text.never_at_blank)))

@@ -15,8 +15,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from unspoken.core.folders import cache_folder
+from unspoken.core.progress import OnProgress
 from unspoken.training.iiidyt.embedder import Frozen
-from unspoken.training.loop import OnProgress
 from unspoken.training.sharing import claim_missing
 
 _VERSION = 1  # goes up whenever an embedder comes to give other features for the same words

@@ -11,11 +11,13 @@ from torch import Tensor
 from unspoken.core.errors import UnspokenError
 from unspoken.core.folders import reading
 from unspoken.core.manifest import Base, Manifest, read_manifest
+from unspoken.core.progress import OnProgress
 from unspoken.training.iiidyt.cache import FeatureCache
 from unspoken.training.iiidyt.embedder import open_embedder
 from unspoken.training.iiidyt.network import WEIGHTS_FILE, IiidytInputs, build_network
 from unspoken.training.iiidyt.sentences import Sentence, sentences_of
-from unspoken.training.loop import OnProgress, half_precision
+from unspoken.training.learner import carried_over
+from unspoken.training.loop import half_precision
 from unspoken.training.recipes import Iiidyt
 
 _SAMPLE = 512  # training texts from which the features' mean and spread are taken
@@ -69,6 +71,5 @@ class IiidytLearner:
         with reading(init):
             weights = load_file(init / WEIGHTS_FILE)
             for name, rows in self.network.output.state_dict().items():
-                known = dict(zip(earlier.labels, weights[f"output.{name}"], strict=True))
-                weights[f"output.{name}"] = torch.stack([known.get(*pair) for pair in zip(labels, rows, strict=True)])
+                weights[f"output.{name}"] = carried_over(rows, labels, weights[f"output.{name}"], earlier.labels)
             self.network.load_state_dict(weights)

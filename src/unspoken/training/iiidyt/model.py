@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 from unspoken.core.errors import UnspokenError
 from unspoken.core.manifest import MANIFEST_FILE, Base, Manifest
 from unspoken.core.model import Floats, softmax
-from unspoken.text.blank import has_blank
+from unspoken.text.blank import ruled_out
 from unspoken.training.iiidyt.embedder import like_lengths, open_embedder
 from unspoken.training.iiidyt.live import LiveFeatures, live_features
 from unspoken.training.iiidyt.network import WEIGHTS_FILE, IiidytInputs, build_network
@@ -37,8 +37,7 @@ class IiidytModel:
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
         logits = self._mean_over_windows(texts, logits=True) / np.float32(self._manifest.temperature)
-        never = np.isin(self.labels, self._manifest.text.never_at_blank)
-        logits[np.outer([has_blank(text) for text in texts], never)] = -np.inf
+        logits[ruled_out(texts, self.labels, self._manifest.text.never_at_blank)] = -np.inf
         return softmax(logits)
 
     def embed(self, texts: Sequence[str]) -> Floats:
