@@ -11,6 +11,8 @@ import time
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import unspoken
@@ -181,3 +183,25 @@ def test_a_frame_is_like_its_input(tiny_model):
     assert frame.loc[4].isna().all()
     other = prediction_frame(answers, ["a gift", None])
     assert isinstance(other, pl.DataFrame) and other.columns == list(frame.columns) and set(other.row(1)) == {None}
+
+
+@pytest.mark.parametrize(
+    "cells", [pa.array([2**62], pa.timestamp("us")), pa.array([b"\xff"]).view(pa.string())], ids=["far date", "bytes"]
+)
+def test_a_parquet_column_that_python_cannot_hold_is_named_or_kept(predict, tmp_path, cells):
+    path = tmp_path / "a.parquet"
+    pq.write_table(pa.table({"text": ["a gift"], "until": cells}), path)
+    assert "cannot read the column 'until'" in predict(path, "-o", tmp_path / "b.csv").stderr
+    assert predict(path, "-o", tmp_path / "b.parquet").exit_code == 0
+    assert pq.read_table(tmp_path / "b.parquet")["until"].chunk(0).equals(cells)
+
+
+def test_half_of_an_emoji_in_a_key_is_spelt_in_parquet(predict, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "a gift", "\\ud83d": 1}\n')
+    assert predict(tmp_path / "a.jsonl", "-o", tmp_path / "b.parquet").exit_code == 0
+    assert pq.read_schema(tmp_path / "b.parquet").names[:2] == ["text", "\\ud83d"]
+
+
+def test_a_text_that_shows_nothing_is_empty(predict):
+    rows = rows_of(predict("--text", "\u200b \ufeff", "--text", "\u200ba gift").stdout)
+    assert [bool(row["prediction"]) for row in rows] == [False, True]

@@ -58,7 +58,7 @@ def score(
     if confidence is not None and (answered := ~np.isnan(confidence)).any():
         calibration_error = metrics.calibration_error(confidence[answered], (truth == guess)[answered])
     if seen is not None and 0 < seen.sum() < len(seen):
-        rest = np.flatnonzero(~seen)
+        rest = np.flatnonzero(~seen).tolist()
         unseen = score(
             [gold[row] for row in rest],
             [guesses[row] for row in rest],

@@ -1,11 +1,13 @@
 """Texts as Python callers hand them over, and the limit on their size."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from unspoken.core.errors import UnspokenError
 
 MAX_TEXT_CHARACTERS = 100_000
+_VISIBLE = re.compile(r"[^\s\u200b-\u200f\u2060\ufeff]")
 
 
 def as_list(values: Iterable[Any], what: str) -> list[Any]:
@@ -32,8 +34,10 @@ def as_texts(values: Iterable[Any]) -> list[str]:
 
 
 def clean_text(text: str) -> str:
-    """Half of a cut-off emoji, common in JSON exports, is a code point that no tokenizer accepts."""
-    return text.encode(errors="ignore").decode().strip()
+    """Without outer spaces, and "" where it would show nothing."""
+    # Half of a cut-off emoji, common in JSON exports, is a code point that no tokenizer accepts.
+    text = text.encode(errors="ignore").decode().strip()
+    return text if _VISIBLE.search(text) else ""
 
 
 def as_labels(values: Iterable[Any]) -> list[str]:

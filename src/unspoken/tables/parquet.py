@@ -25,8 +25,8 @@ _TYPES = {
 class ArrowColumns(Sequence[Any]):
     """Turns a column into Python values only when it is asked for."""
 
-    def __init__(self, arrow: pa.Table) -> None:
-        self._arrow = arrow
+    def __init__(self, arrow: pa.Table, source: Source) -> None:
+        self._arrow, self._source = arrow, source
 
     def __len__(self) -> int:
         return self._arrow.num_columns
@@ -35,7 +35,14 @@ class ArrowColumns(Sequence[Any]):
         column = self._arrow.column(index)
         if getattr(column.type, "unit", None) == "ns":  # finer than Python's times
             column = column.cast(pa.string())
-        return column.to_pylist()
+        try:
+            return column.to_pylist()
+        except (OverflowError, ValueError) as error:  # such as a date past the year 9999, or text that is not UTF-8
+            name = self._arrow.column_names[index]
+            raise UnspokenError(
+                f"{self._source}: cannot read the column {name[:60]!r} ({first_line(error)}). "
+                "Unless it holds the texts, Parquet output keeps it as it is."
+            ) from error
 
 
 def read_parquet(file: IO[bytes], source: Source) -> Table:
@@ -43,7 +50,7 @@ def read_parquet(file: IO[bytes], source: Source) -> Table:
         start = 1
         try:
             for arrow in _joined(parquet.iter_batches(_PIECE_ROWS, use_threads=False)):
-                yield Batch(range(start, start + len(arrow)), ArrowColumns(arrow), arrow)
+                yield Batch(range(start, start + len(arrow)), ArrowColumns(arrow, source), arrow)
                 start += len(arrow)
         except (pa.ArrowException, OSError) as error:
             raise UnspokenError(f"{source} is a damaged Parquet file: {first_line(error)}") from error
@@ -89,7 +96,8 @@ def _schema(table: Table) -> pa.Schema:
     for batch in table.batches() if table.format != "csv" else ():
         for kinds, column in zip(seen, batch.columns, strict=True):
             kinds.update(_kind(cell) for cell in column if cell is not None)
-    return pa.schema(zip(distinct(table.names), map(_arrow_type, seen), strict=True))
+    names = distinct([as_valid_text(name) or "" for name in table.names])
+    return pa.schema(zip(names, map(_arrow_type, seen), strict=True))
 
 
 def _kind(cell: Any) -> Any:

@@ -22,7 +22,9 @@ class Inputs(Protocol):
 
 
 class Learner(Protocol):
-    network: nn.Module  # a batch to logits; the loop trains and saves the weights that require a gradient
+    @property
+    def network(self) -> nn.Module:
+        """A batch to logits. The loop trains and saves the weights that require a gradient."""
 
     def inputs(self, texts: Sequence[str]) -> Inputs: ...
 
