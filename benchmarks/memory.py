@@ -1,6 +1,6 @@
 """Peak memory of `unspoken predict` on files of distinct rows. Linux and macOS.
 
-python benchmarks/memory.py --model fast
+python -m benchmarks.memory --model fast
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Many clients against `unspoken serve`: is every answer right, and does the server's memory stay flat?
 
-    python benchmarks/soak.py --clients 64 --seconds 300
+    python -m benchmarks.soak --clients 64 --seconds 300
 
 Starts its own server on a free loopback port, and stops it. No text is sent twice. The answers are checked against the
 Python API after the server has stopped, which takes about as long again. Exits with 1 if a check fails.

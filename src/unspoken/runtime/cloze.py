@@ -11,7 +11,7 @@ from unspoken.core.manifest import Manifest
 from unspoken.core.model import Floats, softmax
 from unspoken.runtime.session import Session
 from unspoken.runtime.windows import TOKENIZER_FILE, Framer, Window
-from unspoken.text.blank import has_blank
+from unspoken.text.blank import ruled_out
 
 _CHARACTERS_A_CHUNK = 1_000_000  # bounds the pieces held at once
 
@@ -20,7 +20,7 @@ class ClozeModel:
     def __init__(self, folder: Path, manifest: Manifest, *, threads: int | None, device: str) -> None:
         self.labels = manifest.labels
         self._temperature = np.float32(manifest.temperature)
-        self._never_at_blank = np.isin(self.labels, manifest.text.never_at_blank)
+        self._never_at_blank = manifest.text.never_at_blank
         self._framer = Framer(Tokenizer.from_file(str(folder / TOKENIZER_FILE)), manifest.text)
         self._session = Session(folder, threads=threads, device=device)
 
@@ -28,9 +28,7 @@ class ClozeModel:
         chunks = []
         for chunk in _chunks(texts):
             logits, counts = self._run("logits", chunk)
-            if self._never_at_blank.any():
-                given = np.repeat([has_blank(text) for text in chunk], counts)
-                logits[np.outer(given, self._never_at_blank)] = -np.inf
+            logits[ruled_out(chunk, self.labels, self._never_at_blank).repeat(counts, axis=0)] = -np.inf
             windows, starts = softmax(logits / self._temperature), np.cumsum(counts) - counts
             probabilities = windows[starts]
             for row in np.flatnonzero(counts > 1):

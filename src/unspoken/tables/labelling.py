@@ -1,6 +1,6 @@
 """From a table's texts to the columns that `predict` adds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,6 @@ from unspoken.tables.read import texts_of
 from unspoken.tables.table import Batch, Extra, Format, Table
 from unspoken.tables.write import is_zipped, write_table
 
-_CALL_CHARACTERS = 600_000  # a tokenizer needs far more memory than its texts do
 _DECIMALS = 6
 
 
@@ -53,9 +52,8 @@ class Labelling:
 
     def cells(self, batch: Batch, predict: Predict | None = None) -> list[list[Any]]:
         """The new columns, with None where a row has no answer."""
-        parts = [(predict or self._predict)(texts) for texts in _calls(self.texts(batch))]
-        labels = [label for part in parts for label in part.prediction]
-        scores = np.vstack([np.column_stack([part.confidence, part.probabilities]) for part in parts])
+        answers = (predict or self._predict)(self.texts(batch))
+        labels, scores = answers.prediction, np.column_stack([answers.confidence, answers.probabilities])
         missing = np.isnan(scores)
         self.totals.other_script += sum(labels[row] == UNSURE for row in np.flatnonzero(missing[:, 0]))
         return [labels, *np.where(missing, np.array(None), scores.astype(float).round(_DECIMALS)).T.tolist()]
@@ -94,12 +92,3 @@ class Labelling:
         self.totals.resumed = journal.resumed if journal else 0
         if saved and not journal_file:
             saved.unlink(missing_ok=True)
-
-
-def _calls(texts: list[str]) -> Iterator[list[str]]:
-    start = characters = 0
-    for end, text in enumerate(texts, 1):
-        characters += len(text)
-        if characters >= _CALL_CHARACTERS or end == len(texts):
-            yield texts[start:end]
-            start, characters = end, 0
