@@ -10,6 +10,7 @@ import unspoken
 from benchmarks.baselines import Chooser, tfidf, zero_shot
 from recipes import sources
 from recipes.accurate import gold_rows
+from recipes.command import measure
 from recipes.sources import Row
 
 # Neither these wordings nor the second half of these groups are among the rows that recipes/derived.py makes.
@@ -44,10 +45,7 @@ def main() -> None:
 
     show("macro-F1, and calibration error", *(f"{name} ({len(rows):,})" for name, rows in sets.items()))
     for name, model in models.items():
-        results = [
-            unspoken.evaluate(model, *zip(*rows, strict=True), only=sorted({label for _, label in rows}))
-            for rows in sets.values()
-        ]
+        results = measure(model, arguments.data).values()
         show(name, *(f"{100 * result.macro_f1:.1f}, {result.calibration_error:.3f}" for result in results))
         show(f"{name}: seen rows", *(str(result.seen_rows) for result in results))
     linear = tfidf([row for rows in gold_rows(arguments.data)[:3] for row in rows])

@@ -79,6 +79,27 @@ def mentions(count: int, random: Random) -> list[Row]:
     return [(pair + random.choice([".", ".", ""]), "neutral") for pair in random.sample(pairs, count)]
 
 
+def negated(count: int, random: Random) -> list[Row]:
+    """A bad feeling that has ended is relief, and one that is flatly denied is nothing. A denied good one is bad."""
+    bad = "afraid|frightened|worried|anxious|nervous|terrified|angry|mad|furious|annoyed|upset|sad|lonely|depressed"
+    forms = [
+        ("{who} not {word} anymore", bad, "joy"),
+        ("{who} not {word} any more", bad, "joy"),
+        ("{who} no longer {word}", bad, "joy"),
+        ("{who} not {word} now", bad, "joy"),
+        ("{who} not {word}", f"{bad}|surprised|shocked|disgusted", "neutral"),
+        ("{who} not {word} anymore", "happy|cheerful|excited|hopeful|glad|content", "sad"),
+        ("{who} not {word} with this", "happy|pleased|satisfied|impressed|amused|thrilled", "anger"),
+    ]
+    rows = [
+        (form.format(who=who, word=word) + random.choice([".", "", " at all."]), label)
+        for form, words, label in forms
+        for word in words.split("|")
+        for who in ("I'm", "I am", "We're", "She is", "He's", "Honestly I'm")
+    ]
+    return random.sample(rows, count)
+
+
 def crossed(rows: list[Row], count: int, random: Random) -> list[str]:
     """New tweets for a teacher to label: one's words up to the blank, and another's after it."""
     halves = [text.split(BLANK) for text, _ in rows if text.count(BLANK) == 1]

@@ -1,15 +1,15 @@
-"""Rebuild the shipped `fast` model from the shipped `accurate`: python -m recipes.fast"""
+"""Rebuild the shipped `fast` model by distilling the runs behind `accurate`: python -m recipes.fast"""
 
 from pathlib import Path
 from random import Random
 
 import unspoken
 from recipes import derived, sources
-from recipes.accurate import gold_rows
+from recipes.accurate import blend, gold_rows
 from recipes.command import folders, ship
 from unspoken.cli.progress import progress
 
-SETTINGS = {"epochs": 4, "learning_rate": 3e-4, "max_pieces": 96}
+SETTINGS = {"epochs": 3, "learning_rate": 3e-4, "max_pieces": 96}
 TWEETS = {
     "emotion/train": 3257,
     "sentiment/test": 4000,
@@ -36,6 +36,7 @@ def texts_and_dev(data: Path) -> tuple[list[str], list[sources.Row]]:
         *derived.with_emoji(written, 1800, random),
         *derived.buried(written, 1500, random),
         *derived.mentions(700, random),
+        *derived.negated(450, random),
     ]
     return [text for text, _ in sources.unmeasured(rows, data)], dev
 
@@ -43,10 +44,11 @@ def texts_and_dev(data: Path) -> tuple[list[str], list[sources.Row]]:
 def main() -> None:
     data, runs = folders(__doc__)
     if not (runs / "fast").exists():
+        teacher = blend(data, runs, "teacher")
         texts, dev = texts_and_dev(data)
         with progress() as on_progress:
             unspoken.distill(
-                "accurate",
+                teacher,
                 texts,
                 runs / "fast",
                 dev=tuple(zip(*dev, strict=True)),
@@ -54,7 +56,7 @@ def main() -> None:
                 data=[sources.IEST_TERMS, sources.GOEMOTIONS_TERMS, sources.CORPUS_TERMS, sources.TWEETEVAL_TERMS],
                 on_progress=on_progress,
             )
-    ship(runs / "fast", "fast", ["float.onnx", "integer.onnx", "weights.bin", "tokenizer.json"])
+    ship(runs / "fast", "fast", ["float.onnx", "integer.onnx", "weights.bin", "tokenizer.json"], data)
 
 
 if __name__ == "__main__":
