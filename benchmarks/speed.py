@@ -145,7 +145,9 @@ def main() -> None:
                 worker.submit(peers.prepare, name, options.runs / name).result()
     for part in (side_by_side, interfaces):
         if part.__name__ in options.parts:
-            for name, result in part(options).items():
+            results = part(options)
+            (options.runs / f"{part.__name__}.json").write_text(json.dumps(results))
+            for name, result in results.items():
                 print(f"{name}: {json.dumps(result)}", flush=True)
 
 
