@@ -58,9 +58,10 @@ def distill(
     out: str | Path,
     *,
     dev: Labelled | None = None,
-    recipe: str | Path = "student",
+    recipe: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
+    init: str | Path | None = None,
     data: Sequence[str] = (),
     on_progress: OnProgress = unwatched,
 ) -> Classifier:
@@ -68,7 +69,8 @@ def distill(
 
     Without `dev`, the checkpoint is chosen by its agreement with the teacher on texts kept back.
     """
-    resolved = _recipe(recipe, settings, None)
+    start = find_folder(init) if init else None
+    resolved = _recipe(recipe or (None if start else "student"), settings, start)
     with needs_extra("train"):
         from unspoken.training.distillation import distill_texts
         from unspoken.training.rows import gold_rows
@@ -76,7 +78,7 @@ def distill(
 
         teacher = teacher if isinstance(teacher, Classifier) else load(teacher)
         sources = (*data, *(f"Through its teacher: {line}" for line in teacher.manifest.data if line not in data))
-        run = Run(Path(out), resolved, tuple(teacher.labels), seed, None, sources, on_progress)
+        run = Run(Path(out), resolved, tuple(teacher.labels), seed, start, sources, on_progress)
         dev_rows = dev and gold_rows(*dev, run.labels)
         distill_texts(run, teacher.predict_proba, teacher.manifest, teacher.seen_hashes(), as_texts(texts), dev_rows)
     return load(Path(out))

@@ -105,3 +105,5 @@ def test_a_student_learns_from_unlabelled_text(cli, tiny_model, tiny_base, tiny_
     assert unspoken.evaluate(student, tiny_rows[0][200:], tiny_rows[1][200:]).accuracy > 0.7
     assert student.manifest.text.never_at_blank == ("neutral",)
     assert student.seen(tiny_rows[0][200:]).mean() > 0.8  # through its teacher
+    again = unspoken.distill(tiny_model, tiny_rows[0], tmp_path / "again", init=student.folder, settings={"epochs": 0})
+    assert again.manifest.scores["dev_accuracy"] > 0.7

@@ -20,6 +20,7 @@ DevLabels = Annotated[Path | None, typer.Option(metavar="FILE", help="The dev la
 DevSheet = Annotated[str | None, typer.Option(metavar="NAME", help="The Excel sheet of the dev rows.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a recipe's setting.")]
 Seed = Annotated[int, typer.Option(help="Sets the starting weights, the order of the rows and the dev split.")]
+Init = Annotated[str | None, typer.Option(metavar="MODEL", help="Go on from 'accurate' or a model folder.")]
 Terms = Annotated[str, typer.Option(help="The data's makers and terms of use, for the model card.")]
 
 
