@@ -73,21 +73,6 @@ def buried(rows: list[Row], count: int, random: Random) -> list[Row]:
     return made
 
 
-def with_logistics(texts: list[str], count: int, random: Random) -> list[str]:
-    """Short news with a dull detail after it, which a small model is quick to take for the whole story."""
-    details = (
-        "it begins|we sign|they will ring|the papers come|I go in|we meet|it is booked for|I find out more|"
-        "the next step is|we leave|I hand in the form|it takes effect"
-    )
-    times = "on Tuesday|on Friday|next week|tomorrow|in March|at nine|on the 14th|next month|this weekend|on Thursday"
-    news = random.choices([text.rstrip(".!") for text in texts if len(text) < 70], k=count)
-    return [
-        f"{text}{random.choice([' and', ', and', ','])} {random.choice(details.split('|'))} "
-        f"{random.choice(times.split('|'))}."
-        for text in news
-    ]
-
-
 def mentions(count: int, random: Random) -> list[Row]:
     """Saying what kind of person someone is conveys no emotion."""
     pairs = [f"{subject} {kind}" for subject in _SUBJECTS.split("|") for kind in _PEOPLE.split("|")]

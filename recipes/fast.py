@@ -10,7 +10,6 @@ from recipes.command import folders, ship
 from unspoken.cli.progress import progress
 
 SETTINGS = {"epochs": 3, "learning_rate": 3e-4, "max_pieces": 96}
-FINISHING = {"epochs": 1, "batch_size": 64, "learning_rate": 7e-5}
 TWEETS = {
     "emotion/train": 3257,
     "sentiment/test": 4000,
@@ -42,29 +41,21 @@ def texts_and_dev(data: Path) -> tuple[list[str], list[sources.Row]]:
     return [text for text, _ in sources.unmeasured(rows, data)], dev
 
 
-def finishing_texts(data: Path, earlier: list[str]) -> list[str]:
-    """For a short second stage: a new kind of text, new tweets, and some of the old ones so that nothing is lost."""
-    tweets, _, written, _ = gold_rows(data)
-    random = Random(2)
-    news = [text for text, _ in written] + [text for text, label in written if label == "joy"] * 2
-    texts = derived.with_logistics(news, 3500, random) + derived.crossed(tweets, 5000, random)
-    return texts + random.sample(earlier, 14_000)
-
-
 def main() -> None:
     data, runs = folders(__doc__)
-    teacher = blend(data, runs, "teacher")
-    texts, dev = texts_and_dev(data)
-    terms = [sources.IEST_TERMS, sources.GOEMOTIONS_TERMS, sources.CORPUS_TERMS, sources.TWEETEVAL_TERMS]
-    stages = {
-        "fast-first": (texts, {"settings": SETTINGS}),
-        "fast": (finishing_texts(data, texts), {"settings": FINISHING, "init": runs / "fast-first"}),
-    }
-    for name, (texts, options) in stages.items():
-        if not (runs / name).exists():
-            with progress() as on_progress:
-                options |= {"dev": tuple(zip(*dev, strict=True)), "data": terms, "on_progress": on_progress}
-                unspoken.distill(teacher, texts, runs / name, **options)
+    if not (runs / "fast").exists():
+        teacher = blend(data, runs, "teacher")
+        texts, dev = texts_and_dev(data)
+        with progress() as on_progress:
+            unspoken.distill(
+                teacher,
+                texts,
+                runs / "fast",
+                dev=tuple(zip(*dev, strict=True)),
+                settings=SETTINGS,
+                data=[sources.IEST_TERMS, sources.GOEMOTIONS_TERMS, sources.CORPUS_TERMS, sources.TWEETEVAL_TERMS],
+                on_progress=on_progress,
+            )
     ship(runs / "fast", "fast", ["float.onnx", "integer.onnx", "weights.bin", "tokenizer.json"], data)
 
 

@@ -257,3 +257,10 @@ def test_predictions_are_not_taken_for_gold(saved):
 def test_empty_lines_among_plain_texts_need_no_label(saved):
     labels = saved("sad\nfear\n", "gold.labels").path
     assert read_labelled(saved("one\n\ntwo\n\n", "a.txt", labels_file=labels)) == (["one", "two"], ["sad", "fear"])
+
+
+def test_a_survey_question_heads_the_text_column(tmp_path):
+    answers = ["ok", "The staff were very kind", "I waited for two hours", "N/A"]
+    rows = "".join(f"00{number};North;{answer}\n" for number, answer in enumerate(answers))
+    (tmp_path / "survey.csv").write_text(f"Resp ID;Region;What did you think of us?\n{rows}")
+    assert read_texts(Source(tmp_path / "survey.csv")) == answers

@@ -142,3 +142,10 @@ def test_schedules():
         assert 0 < min(rates) <= max(rates) <= recipe.learning_rate
     plateau = load_recipe("cloze", {"schedule": "plateau", "learning_rate": 1})
     assert learning_rate(plateau, 0, 9, [0.5, 0.4, 0.45, 0.45, 0.3]) == pytest.approx(1 / 25)
+
+
+def test_a_model_that_learnt_nothing_is_no_silent_success(cli, tiny_base, tmp_path):
+    rows = "".join(f"{'ab'[number % 2]},{'the ' * 200}{number}\n" for number in range(20))  # one first window for all
+    (tmp_path / "rows.csv").write_text(f"label,text\n{rows}")
+    result = cli("train", tmp_path / "rows.csv", "-o", tmp_path / "model", f"--set=base={tiny_base}", "--set=epochs=0")
+    assert "no better than always giving one label" in result.stderr

@@ -29,9 +29,8 @@ def shares(rows: Rows, empty: int) -> Body:
         Tile("Most common", clip(rows.labels[order[0]], 40), f"{percent(counts[order[0]] / len(rows))} of texts"),
     ]
     if (known := rows.confidence[~np.isnan(rows.confidence)]).size:
-        tiles.append(
-            Tile("Median confidence", f"{np.median(known):.0%}", f"{percent((known < 0.5).mean())} are under 50%")
-        )
+        doubtful = percent((rows.confidence < 0.5).mean())
+        tiles.append(Tile("Median confidence", f"{np.median(known):.0%}", f"{doubtful} are under 50%"))
     table = Table(
         "shares",
         {"Label": "label", "Texts": "count", "Share": "bar"},

@@ -30,9 +30,16 @@ def text_column(table: Table) -> int:
     prose = {index for index in everything if header.is_prose(sample[index])}
     if len(found := (named & prose) or (named | prose)) == 1:
         (index,) = found
-        if header.could_be_name(table.names[index]):  # or else the file may have no header
+        # A sentence may be a survey's question, or the first row of a file with no header.
+        if header.could_be_name(table.names[index]) or any(map(_heads_numbers, table.names, sample)):
             return index
     raise _not_found(table, "texts", "--text-column")
+
+
+def _heads_numbers(name: str, cells: list[str]) -> bool:
+    """Words above a column of numbers or dates show that the first row is a header."""
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    return header.could_be_name(name) and len(filled) >= 3 and all(cell[0].isdigit() for cell in filled)
 
 
 def label_column(table: Table, text: int, names: frozenset[str] = header.LABEL_NAMES) -> int | None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import torch
 
 from unspoken.analysis.calibration import fit_temperature
@@ -80,6 +81,9 @@ def train_in(work: Path, run: Run, rows: Rows, dev: Rows | None, inherited: Sequ
         return Split(learner.inputs(part.texts), torch.from_numpy(part.targets), torch.from_numpy(never))
 
     outcome = fit(learner.network, split(train), split(dev), recipe, run.seed, work / "checkpoint.pt", run.on_progress)
+
+    if outcome.best["accuracy"] <= np.bincount(dev.targets.argmax(axis=1)).max() / len(dev.texts):
+        log.warning("On its dev rows this model is no better than always giving one label. Try more rows or epochs.")
 
     run.on_progress("Exporting", 0, 1)
     manifest = Manifest(
