@@ -31,7 +31,7 @@ def main() -> None:
             axes.scatter(speed, scores[name], s=70, color=COLOURS[name], zorder=3)
             axes.annotate(name, (speed, scores[name]), (0, 9), textcoords="offset points", ha="center", weight="bold")
         else:
-            axes.vlines(speed, 55, 74, color="#9ca3af", linestyle=":")
+            axes.axvline(speed, color="#9ca3af", linestyle=":")
             axes.text(speed * 0.96, 55.5, name, rotation=90, ha="right", va="bottom", color="#4b5563", size=9)
     axes.set(xscale="log", ylim=(55, 82), ylabel="mean macro-F1 on five public sets")
     axes.set_xlabel("tweets a second on two cores (dotted: timed with a fresh head, so no score)")

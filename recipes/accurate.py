@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+from msgspec.structs import replace
 from safetensors.numpy import load_file, save_file
 
 import unspoken
@@ -13,7 +14,7 @@ from recipes.command import folders, ship
 from recipes.sources import Row
 from unspoken.cli.progress import progress
 from unspoken.core.labels import EMOTIONS
-from unspoken.core.manifest import MANIFEST_FILE
+from unspoken.core.manifest import MANIFEST_FILE, read_manifest, write_manifest
 from unspoken.runtime.adapter import ADAPTER_FILE
 from unspoken.runtime.graph import SPANS_FILE
 from unspoken.text.seen import read_seen, write_seen
@@ -100,7 +101,10 @@ def blend(data: Path, runs: Path, name: str) -> Path:
     save_file(mean, parts / ADAPTER_FILE)
     write_seen(parts, *map(read_seen, trained.values()))
     shutil.copyfile(trained["tweets"] / MANIFEST_FILE, parts / MANIFEST_FILE)
-    return train(data, "tweets", runs / name, init=parts, settings={"epochs": 0})  # only calibrates and exports
+    out = train(data, "tweets", runs / name, init=parts, settings={"epochs": 0})  # only exports
+    # The start has seen the calibration tweets, so a temperature fitted with it mixed in would be too sure.
+    write_manifest(out, replace(read_manifest(out), temperature=read_manifest(parts).temperature))
+    return out
 
 
 def main() -> None:
