@@ -46,8 +46,7 @@ def train(
         from unspoken.training.rows import gold_rows
         from unspoken.training.run import Run, train_rows
 
-        sources = tuple(dict.fromkeys([*data, *(read_manifest(start).data if start else ())]))
-        run = Run(Path(out), resolved, order_labels(gold), seed, start, sources, on_progress)
+        run = Run(Path(out), resolved, order_labels(gold), seed, start, tuple(data), on_progress)
         train_rows(run, gold_rows(texts, gold, run.labels), dev and gold_rows(*dev, run.labels))
     return load(Path(out))
 

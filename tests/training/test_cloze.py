@@ -107,3 +107,4 @@ def test_a_student_learns_from_unlabelled_text(cli, tiny_model, tiny_base, tiny_
     assert student.seen(tiny_rows[0][200:]).mean() > 0.8  # through its teacher
     again = unspoken.distill(tiny_model, tiny_rows[0], tmp_path / "again", init=student.folder, settings={"epochs": 0})
     assert again.manifest.scores["dev_accuracy"] > 0.7
+    assert again.manifest.data == student.manifest.data != ()

@@ -17,7 +17,7 @@ from unspoken.core.card import write_card
 from unspoken.core.errors import UnspokenError
 from unspoken.core.folders import new_folder
 from unspoken.core.labels import MAX_LABELS, NEUTRAL, UNSURE, label_key
-from unspoken.core.manifest import Manifest, TextSettings, write_manifest
+from unspoken.core.manifest import Manifest, TextSettings, read_manifest, write_manifest
 from unspoken.core.progress import OnProgress, unwatched
 from unspoken.text.blank import has_blank, ruled_out
 from unspoken.text.script import mostly_other_script
@@ -94,7 +94,7 @@ def train_in(work: Path, run: Run, rows: Rows, dev: Rows | None, inherited: Sequ
         recipe=msgspec.to_builtins(recipe) | {"seed": run.seed},
         scores={f"dev_{name}": value for name, value in outcome.best.items()}
         | {"train_rows": len(train.texts), "dev_rows": len(dev.texts)},
-        data=run.data,
+        data=tuple(dict.fromkeys(run.data + (read_manifest(run.init).data if run.init else ()))),
     )
     with new_folder(run.out, inside=work) as folder:
         manifest = learner.export(folder, manifest, dev.texts + train.texts)
