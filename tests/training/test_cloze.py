@@ -8,6 +8,7 @@ from safetensors.numpy import load_file
 
 import unspoken
 from unspoken.core.labels import EMOTIONS
+from unspoken.networks.cloze import ClozeNetwork
 from unspoken.training.cloze import ClozeLearner
 from unspoken.training.recipes import load_recipe
 
@@ -32,8 +33,8 @@ def test_it_learns_the_cues(tiny_model):
     assert "not for decisions about individuals" in (tiny_model / "README.md").read_text()
 
 
-def architectures(vocab):
-    size = {"vocab_size": vocab, "num_hidden_layers": 1, "num_attention_heads": 2, "initializer_range": 0.1}
+def architectures(vocab, layers):
+    size = {"vocab_size": vocab, "num_hidden_layers": layers, "num_attention_heads": 2, "initializer_range": 0.1}
     bert = transformers.BertConfig(hidden_size=16, intermediate_size=16, **size)
     return {
         "bert": lambda: transformers.BertForMaskedLM(bert),
@@ -44,17 +45,44 @@ def architectures(vocab):
     }
 
 
+def saved_base(architecture, tiny_base, folder, layers=1):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_base)
+    tokenizer.save_pretrained(folder / "base")
+    architectures(len(tokenizer), layers)[architecture]().save_pretrained(folder / "base")
+    return str(folder / "base")
+
+
 @pytest.mark.parametrize("architecture", ["roberta", "bert", "no word head", "traced"])
 def test_a_reloaded_model_gives_the_networks_output(architecture, tiny_base, tiny_settings, tiny_rows, tmp_path):
     settings = tiny_settings | {"epochs": 1, "weights": "float32"}
     if architecture != "roberta":
-        tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_base)
-        tokenizer.save_pretrained(tmp_path / "base")
-        architectures(len(tokenizer))[architecture]().save_pretrained(tmp_path / "base")
-        settings["base"] = str(tmp_path / "base")
+        settings["base"] = saved_base(architecture, tiny_base, tmp_path)
     model = unspoken.train(*tiny_rows, tmp_path / "model", settings=settings)
     texts = [text for text in tiny_rows[0][:20] if "[#" not in text]
     np.testing.assert_allclose(model.predict_proba(texts), torch_probabilities(model.folder, texts), atol=1e-5)
+
+
+@pytest.mark.parametrize("architecture", ["bert", "no word head"])
+def test_one_blank_layer_is_the_whole_encoder(architecture):
+    encoder = architectures(20, layers=3)[architecture]().eval()
+    pieces, mask, blank = torch.randint(20, (2, 6)), torch.tensor([[1] * 6, [1] * 4 + [0] * 2]), torch.tensor([5, 2])
+    whole = encoder(input_ids=pieces, attention_mask=mask)[0][[0, 1], blank]
+    torch.testing.assert_close(ClozeNetwork(encoder, torch.nn.Linear(1, 1)).vectors(pieces, mask, blank), whole)
+
+
+@pytest.mark.parametrize("blank_layers", [2, 3, 9])
+def test_blank_layers_are_exported_as_they_were_trained(blank_layers, tiny_base, tiny_settings, tiny_rows, tmp_path):
+    settings = tiny_settings | {"epochs": 1, "weights": "float32", "blank_layers": blank_layers}
+    settings["base"] = saved_base("bert", tiny_base, tmp_path, layers=3)
+    model = unspoken.train(*tiny_rows, tmp_path / "model", settings=settings)
+    texts = [text for text in tiny_rows[0][:20] if "[#" not in text]
+    np.testing.assert_allclose(model.predict_proba(texts), torch_probabilities(model.folder, texts), atol=1e-5)
+
+
+def test_blank_layers_are_refused_for_other_architectures(tiny_base, tiny_rows, tmp_path):
+    settings = {"base": saved_base("traced", tiny_base, tmp_path), "blank_layers": 2}
+    with pytest.raises(unspoken.UnspokenError, match="needs a BERT or RoBERTa base"):
+        unspoken.train(*tiny_rows, tmp_path / "model", settings=settings)
 
 
 @pytest.mark.parametrize("settings", [{}, {"frozen_layers": 1}, {"lora_rank": 0}])

@@ -48,7 +48,8 @@ def assemble(parts: Path, target: Path) -> None:
             shutil.copyfile(path, folder / path.name)
         shutil.copyfile(tokenizer, folder / TOKENIZER_FILE)
         merged = merge(base, load_file(parts / ADAPTER_FILE))
-        write_graphs(folder, json.loads(config.read_bytes()), merged, load_file(parts / SPANS_FILE))
+        spans = load_file(parts / SPANS_FILE)
+        write_graphs(folder, json.loads(config.read_bytes()), merged, spans, manifest.recipe.get("blank_layers", 1))
 
 
 def _fetch(base: str, revision: str | None, name: str) -> Path:

@@ -31,8 +31,10 @@ def can_build(config: Mapping[str, Any]) -> bool:
     )
 
 
-def write_graphs(folder: Path, config: Mapping[str, Any], weights: Tensors, spans: Tensors | None) -> None:
-    """`config` is the base's config.json, and `weights` have their names in `ClozeNetwork`.
+def write_graphs(
+    folder: Path, config: Mapping[str, Any], weights: Tensors, spans: Tensors | None, blank_layers: int
+) -> None:
+    """`config` is the base's config.json. `weights` and `blank_layers` are those of a `ClozeNetwork`.
 
     With `spans`, the measured range of each linear layer's inputs, the weights are stored in 8 bits.
     """
@@ -41,10 +43,12 @@ def write_graphs(folder: Path, config: Mapping[str, Any], weights: Tensors, span
         graphs = {FLOAT_GRAPH_FILE: "unpacked", INTEGER_GRAPH_FILE: "integer"}
     file = WeightsFile(folder)
     for name, arithmetic in graphs.items():
-        (folder / name).write_bytes(_build(Operators(file, arithmetic), config, weights, spans))
+        (folder / name).write_bytes(_build(Operators(file, arithmetic), config, weights, spans, blank_layers))
 
 
-def _build(op: Operators, config: Mapping[str, Any], weights: Tensors, spans: Tensors | None) -> bytes:
+def _build(
+    op: Operators, config: Mapping[str, Any], weights: Tensors, spans: Tensors | None, blank_layers: int
+) -> bytes:
     width, heads, layers = config["hidden_size"], config["num_attention_heads"], config["num_hidden_layers"]
     epsilon = config["layer_norm_eps"]
     root = next(name for name in weights if name.endswith("word_embeddings.weight")).partition("embeddings.")[0]
@@ -61,6 +65,14 @@ def _build(op: Operators, config: Mapping[str, Any], weights: Tensors, spans: Te
     def add_and_norm(block: str, x: str, skip: str) -> str:
         return norm(f"{block}.LayerNorm", op("Add", *linear(x, f"{block}.dense"), skip))
 
+    def parts_of(layer: str, *parts: str) -> list[str]:
+        return [f"{layer}.attention.self.{part}" for part in parts]
+
+    def through(layer: str, x: str, *query_key_value: str) -> str:
+        mixed = op("Attention", *query_key_value, q_num_heads=heads, kv_num_heads=heads)
+        x = add_and_norm(f"{layer}.attention.output", mixed, x)
+        return add_and_norm(f"{layer}.output", op("Gelu", *linear(x, f"{layer}.intermediate.dense")), x)
+
     def at_blank(x: str) -> str:  # B x T x H to B x 1 x H
         return op("GatherND", x, op("Reshape", "blank", np.array([-1, 1, 1])), batch_dims=1)
 
@@ -71,17 +83,13 @@ def _build(op: Operators, config: Mapping[str, Any], weights: Tensors, spans: Te
     x = op.lookup("words", weights[f"{root}embeddings.word_embeddings.weight"], "pieces")
     x = norm(f"{root}embeddings.LayerNorm", op("Add", x, places_used))
 
-    for index in range(layers):
-        layer = f"{root}encoder.layer.{index}"
-        query, key, value = (f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))
-        if index < layers - 1:
-            parts = linear(x, query, key, value)
-        else:  # only the blank's row is read, so only it goes through the last layer
-            x, everything = at_blank(x), x
-            parts = linear(x, query) + linear(everything, key, value)
-        mixed = op("Attention", *parts, q_num_heads=heads, kv_num_heads=heads)
-        x = add_and_norm(f"{layer}.attention.output", mixed, x)
-        x = add_and_norm(f"{layer}.output", op("Gelu", *linear(x, f"{layer}.intermediate.dense")), x)
+    names = [f"{root}encoder.layer.{index}" for index in range(layers)]
+    for layer in names[:-blank_layers]:
+        x = through(layer, x, *linear(x, *parts_of(layer, "query", "key", "value")))
+    context = iter(linear(x, *(part for layer in names[-blank_layers:] for part in parts_of(layer, "key", "value"))))
+    x = at_blank(x)
+    for layer in names[-blank_layers:]:
+        x = through(layer, x, *linear(x, *parts_of(layer, "query")), next(context), next(context))
 
     x = op("Reshape", x, np.array([-1, width]))
     for dense, layer_norm in _WORD_HEADS.items():

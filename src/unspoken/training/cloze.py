@@ -19,7 +19,7 @@ from unspoken.analysis.metrics import Ints
 from unspoken.core.errors import UnspokenError
 from unspoken.core.folders import reading
 from unspoken.core.manifest import Manifest, TextSettings, read_manifest
-from unspoken.networks.cloze import ClozeNetwork
+from unspoken.networks.cloze import BERT_STYLE, ClozeNetwork
 from unspoken.runtime.adapter import ADAPTER_FILE, LORA_SCALE
 from unspoken.runtime.windows import TOKENIZER_FILE, Framer, Window
 from unspoken.training.export import export_network
@@ -78,6 +78,8 @@ class ClozeLearner:
             )
         if tokenizer.mask_token_id is None:
             raise UnspokenError(f"{recipe.base} has no mask token, so it cannot fill a blank.")
+        if recipe.blank_layers > 1 and config.model_type not in BERT_STYLE:
+            raise UnspokenError(f"blank_layers above 1 needs a BERT or RoBERTa base, which {recipe.base} is not.")
         self._padding = tokenizer.pad_token_id or 0
         self._tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
         self._text = TextSettings(
@@ -89,9 +91,10 @@ class ClozeLearner:
         self._framer = Framer(self._tokenizer, self._text)
 
         if any(name.endswith("weight") for name in loading["missing_keys"]):  # an encoder without its word head
-            self.network = ClozeNetwork(model.base_model, nn.Linear(config.hidden_size, len(labels)))
+            model, head = model.base_model, nn.Linear(config.hidden_size, len(labels))
         else:
-            self.network = ClozeNetwork(model, _head_from_words(model, self._tokenizer, labels))
+            head = _head_from_words(model, self._tokenizer, labels)
+        self.network = ClozeNetwork(model, head, recipe.blank_layers)
         _choose_learning_weights(self.network.encoder, recipe)
         if init:
             self._go_on_from(init, labels)

@@ -5,7 +5,6 @@ import warnings
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -42,20 +41,19 @@ def export_network(network: ClozeNetwork, folder: Path, weights: str, windows: l
         logits = Session(folder, threads=torch.get_num_threads(), device="cpu").run("logits", checking)
         return float(np.abs(softmax(logits) - expected).sum(axis=1).mean() / 2)
 
-    encoder: Any = network.encoder
-    if can_build(config := encoder.config.to_dict()):
+    if can_build(config := network.encoder.config.to_dict()):
         state = network.state_dict().items()
         base = {name.replace(".base_layer", ""): weight.numpy() for name, weight in state if name not in adapter}
         merged = merge(base, adapter)
         if weights == "int8":
             spans = _input_spans(network, measuring)
-            write_graphs(folder, config, merged, spans)
+            write_graphs(folder, config, merged, spans, network.blank_layers)
             if (moved := error()) <= _TOLERANCE["int8"]:
                 (folder / SPANS_FILE).write_bytes(save(spans))
                 return "int8"
             log.warning(f"8-bit weights would move this model's probabilities by {moved:.2f}, so it keeps float32.")
             (folder / INTEGER_GRAPH_FILE).unlink()
-        write_graphs(folder, config, merged, None)
+        write_graphs(folder, config, merged, None, network.blank_layers)
     else:
         _trace(network, folder, windows[0])
     if not (moved := error()) <= _TOLERANCE["float32"]:

@@ -46,6 +46,7 @@ class Cloze(Recipe, frozen=True, kw_only=True, tag="cloze"):
     base: str = "FacebookAI/roberta-base"
     lora_rank: Size = 16  # 0: the layers themselves learn
     frozen_layers: Size = 0  # counted from the bottom
+    blank_layers: Count = 1  # counted from the top; only the blank goes through them, which is faster
     dropout: Share = 0.0
     max_pieces: Annotated[int, Meta(ge=24)] = 128
     spell_emoji: bool = True
