@@ -9,8 +9,8 @@ import numpy as np
 import unspoken
 from benchmarks.baselines import Chooser, tfidf, zero_shot
 from recipes import sources
-from recipes.accurate import gold_rows
 from recipes.command import measure
+from recipes.gold import gold_rows
 from recipes.sources import Row
 
 # Neither these wordings nor the second half of these groups are among the rows that recipes/derived.py makes.

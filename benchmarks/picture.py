@@ -8,8 +8,8 @@ from matplotlib import pyplot, ticker
 import unspoken
 from benchmarks.accuracy import macro_f1
 from benchmarks.baselines import tfidf
-from recipes.accurate import gold_rows
 from recipes.command import folders
+from recipes.gold import gold_rows
 from recipes.sources import measuring_sets
 
 COLOURS = {"fast": "#3b5bdb", "accurate": "#3b5bdb", "TF-IDF": "#6b7280"}

@@ -21,7 +21,7 @@ import unspoken
 from benchmarks import peers
 from benchmarks.baselines import tfidf
 from recipes import sources
-from recipes.accurate import gold_rows
+from recipes.gold import gold_rows
 from unspoken.core.cpus import usable_cpus
 from unspoken.tables.write import write_rows
 from unspoken.text.blank import BLANK

@@ -13,7 +13,7 @@ Row = tuple[str, str]
 
 CORPUS = Path(__file__).parents[1] / "corpus"
 # A tenth of the topics, never trained or distilled on, and two more for calibration.
-MEASURING_TOPICS = {"children", "deliveries", "gardening", "job-hunting", "night-time", "sport"}
+MEASURING_TOPICS = {"children", "deliveries", "farming", "gardening", "night-time", "sport"}
 CALIBRATION_TOPICS = {"hotels", "siblings"}
 
 IEST_TERMS = (
