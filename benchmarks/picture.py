@@ -33,7 +33,7 @@ def main() -> None:
         else:
             axes.axvline(speed, color="#9ca3af", linestyle=":")
             axes.text(speed * 0.96, 55.5, name, rotation=90, ha="right", va="bottom", color="#4b5563", size=9)
-    axes.set(xscale="log", ylim=(55, 82), ylabel="mean macro-F1 on five public sets")
+    axes.set(xscale="log", ylim=(55, 85), ylabel="mean macro-F1 on five public sets")
     axes.set_xlabel("tweets a second on two cores (dotted: timed with a fresh head, so no score)")
     axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
     axes.margins(x=0.1)

@@ -21,6 +21,13 @@ _EMOJI = {
     "surprise": "😮 😲 😯 🤯 😳 🙀 ⁉️ 🫢 :O",
     "neutral": "📅 📎 📍 🚌 📞 ➡️ 🕒 📦 📝 🔑",
 }
+# Emoji whose names say little of how they are used, so that the teachers misread them too.
+OPAQUE_EMOJI = {
+    "anger": "👎 👎👎 👎 🤡 🤦 🤦‍♀️ 🤦‍♂️ 😑 🗑️",
+    "joy": "👍 👍👍 👌 👏 🏆 🤣",
+    "sad": "😩 😫 😣 😖 😕 😓",
+    "neutral": "🔥 🔥 👀 💯 ☕ 🌧️ 🚗 🏠 💻 👇 👋 ✅",  # these go with any emotion, so the words decide
+}
 _PEOPLE = (
     "Muslim|Jewish|Christian|Catholic|Hindu|Sikh|Buddhist|Mormon|an atheist|a Muslim|a Jew|Mexican|Chinese|Nigerian|"
     "Russian|Israeli|Palestinian|Iranian|Syrian|Pakistani|Indian|American|German|Polish|Somali|Ukrainian|Arab|Black|"
@@ -52,14 +59,12 @@ def reworded(rows: list[Row], random: Random) -> list[Row]:
     return [(reword(text), label) for text, label in rows if label != "neutral"]
 
 
-def with_emoji(rows: list[Row], count: int, random: Random) -> list[Row]:
+def with_emoji(rows: list[Row], count: int, random: Random, emoji: dict[str, str] = _EMOJI) -> list[Row]:
     """Short neutral texts, or none at all, whose emoji decides."""
     dull = [text.rstrip(".") for text, label in rows if label == "neutral" and len(text) < 50 and text.isascii()]
-    labels = random.choices(list(_EMOJI), k=count)
+    labels = random.choices(list(emoji), k=count)
     leads = ["" if random.random() < 0.1 else random.choice(dull) for _ in labels]
-    return [
-        (f"{lead} {random.choice(_EMOJI[label].split())}", label) for lead, label in zip(leads, labels, strict=True)
-    ]
+    return [(f"{lead} {random.choice(emoji[label].split())}", label) for lead, label in zip(leads, labels, strict=True)]
 
 
 def buried(rows: list[Row], count: int, random: Random) -> list[Row]:

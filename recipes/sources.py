@@ -12,7 +12,7 @@ from unspoken.text.seen import text_hashes
 Row = tuple[str, str]
 
 CORPUS = Path(__file__).parents[1] / "corpus"
-# A tenth of the topics, never trained or distilled on, and two more for calibration.
+# A tenth of the topics, whose rows are never trained or distilled on, and two more for calibration.
 MEASURING_TOPICS = {"children", "deliveries", "farming", "gardening", "night-time", "sport"}
 CALIBRATION_TOPICS = {"hotels", "siblings"}
 
